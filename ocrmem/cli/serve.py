@@ -1,0 +1,24 @@
+"""`ocrmem demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ocrmem.cli.options import ModelOption
+
+
+def demo(
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    profiles: Annotated[
+        Path | None, Option(help="The folder of writer profiles. Default: in your data folder.")
+    ] = None,
+    model: ModelOption = None,
+) -> None:
+    """Serve the drawing page and the HTTP API."""
+    from ocrmem.demo.server import serve
+    from ocrmem.model import load
+
+    serve(load(model), host, port, profiles, browser)

@@ -1,0 +1,142 @@
+"""Paths, folders and streams as a flat run of items, each read on its own."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import orjson
+
+from ocrmem import limits
+from ocrmem.errors import InputError
+from ocrmem.files import GZIP_MAGIC, decode
+
+READABLE = re.compile(
+    r"\.(png|jpe?g|jfif|bmp|gif|p[bgpn]m|tiff?|webp|jp2|avif|hei[cf]|pdf|inkml|(nd)?jsonl?)(\.gz)?$",
+    re.I,
+)
+JSON_LINES = re.compile(r"\.(jsonl|ndjson)(\.gz)?$", re.I)
+_HIDDEN = (".", "__MACOSX")
+_LEADING = b"\xef\xbb\xbf \t\r\n"
+
+
+class Item(NamedTuple):
+    """`content` is None for a file still to be opened, an `InputError` for one that cannot be, or
+    else bytes, an image, an array or strokes."""
+
+    source: str | None
+    content: Any = None
+
+
+def first_character(content: bytes) -> bytes:
+    return content[:4096].lstrip(_LEADING)[:1]
+
+
+def expand(inputs: Iterable[Any], leave_out: Collection[Path] = ()) -> Iterator[Item]:
+    """`leave_out` holds resolved paths to skip inside folders: the run's own output."""
+    for given in inputs:
+        if isinstance(given, Item):
+            yield given
+        elif not isinstance(given, str | os.PathLike):
+            yield Item(None, InputError("there is nothing to read") if given is None else given)
+        elif os.path.isdir(given):
+            yield from _folder_items(os.fspath(given), leave_out)
+        else:
+            yield from _file_items(os.fspath(given))
+
+
+def standard_input() -> Iterator[Item]:
+    """One file's content, or a list of paths with one on each line."""
+    stream = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+    head = stream.peek(512)[:512]
+    textual = not re.search(rb"[\x00-\x08\x0e-\x1f]|^(%PDF-|P[1-6]\s)", head)
+    if head and textual and first_character(head) not in b"{[<":
+        paths = (os.fsdecode(line.rstrip(b"\r\n").removeprefix(_LEADING[:3])) for line in stream)
+        yield from expand(filter(None, paths))
+    else:
+        yield from _stream_items("-", stream, reopen=False)
+
+
+def _file_items(path: str) -> Iterator[Item]:
+    try:
+        with open(path, "rb") as file:
+            yield from _stream_items(path, file, reopen=file.seekable())
+    except (OSError, ValueError) as error:
+        yield Item(path, InputError(str(getattr(error, "strerror", error)).lower()))
+
+
+def _folder_items(folder: str, leave_out: Collection[Path]) -> Iterator[Item]:
+    found = False
+    for parent, folders, names in os.walk(folder):
+        ours = {path.name for path in leave_out if path.parent == Path(parent).resolve()}
+        for listed in (folders, names):
+            listed[:] = sorted(n for n in listed if n not in ours and not n.startswith(_HIDDEN))
+        for name in names:
+            if READABLE.search(name):
+                found = True
+                yield from _file_items(os.path.join(parent, name))
+    if not found:
+        yield Item(folder, InputError("no images, PDFs or ink files in this folder"))
+
+
+def _stream_items(source: str, file: io.BufferedReader, reopen: bool) -> Iterator[Item]:
+    try:
+        packed = file.peek(2).startswith(GZIP_MAGIC)
+        stream = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
+        if first_character(stream.peek(512)) in (b"{", b"[") or JSON_LINES.search(source):
+            yield from _json_items(source, stream)
+        else:
+            yield Item(source, None if reopen else stream.read(limits.FILE_BYTES + 1))
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield Item(source, InputError("the gzip data is damaged or cut short"))
+    except InputError as error:
+        yield Item(source, error)
+
+
+def _json_items(source: str, stream: IO[bytes]) -> Iterator[Item]:
+    lines = _numbered_lines(stream)
+    opening = list(islice(lines, 2))
+    if not opening:
+        raise InputError("the file is empty")
+    by_name = bool(JSON_LINES.search(source))
+    if len(opening) == 2:
+        one_a_line = _is_json(opening[0][1]) or (by_name and opening[0][1].strip() not in b"{[")
+    else:
+        one_a_line = by_name
+    if one_a_line:
+        yield from (Item(f"{source}:{number}", line) for number, line in chain(opening, lines))
+        return
+    document = bytearray()
+    for _, line in chain(opening, lines):
+        document += line
+        limits.check(len(document), limits.INK_BYTES, "bytes of ink")
+    yield Item(source, bytes(document))
+
+
+def _numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    # Latin-1 maps bytes to themselves, so this only adds Python's handling of every line end.
+    text = io.TextIOWrapper(stream, "latin-1")
+    skipped = 0
+    for number, line in enumerate(iter(lambda: text.readline(limits.INK_BYTES + 1), ""), 1):
+        skipped += len(line)
+        if skipped > limits.INK_BYTES:
+            raise InputError(f"line {number} is past the limit of {limits.INK_BYTES:,} bytes")
+        if content := line.encode("latin-1").lstrip(_LEADING):
+            if number == 1:
+                decode(content)
+            skipped = 0
+            yield number, content
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return False
+    return True

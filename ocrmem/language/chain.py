@@ -1,0 +1,63 @@
+"""The letter-bigram Markov chain. Its last state is the word boundary."""
+
+import numpy as np
+
+from ocrmem.decoders.markov import Chain, stationary_law
+from ocrmem.language.alphabet import Alphabet
+from ocrmem.language.counts import Counts
+
+SMOOTHING = (
+    0.002  # of each row is spread evenly, because the method needs every transition positive
+)
+NUMBER_SHARE, MARK_SHARE = 0.03, 0.08  # of the words in a note
+
+
+def count_grams(counts: Counts, alphabet: Alphabet, states: int, order: int) -> np.ndarray:
+    """Counts of `order` symbols in a row, over words made of the first `states` symbols.
+
+    Index `states` is the boundary, which pads the start of each word and marks its end.
+    """
+    allowed = set(alphabet.symbols[:states])
+    words = [word for word in counts if allowed.issuperset(word)]
+    padding = " " * (order - 1)
+    codes = {ord(symbol): code for code, symbol in enumerate(alphabet.symbols[:states] + " ")}
+    text = "".join(f"{padding}{word} " for word in words).translate(codes)
+    symbols = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.int64)
+    sizes = np.array([len(word) + order for word in words], np.int64)
+    weights = np.repeat([float(counts[word]) for word in words], sizes)
+    for back in range(1, order):  # no gram may run from one word into the next
+        weights[sizes.cumsum() - back] = 0
+    grams = sum(np.roll(symbols, -k) * (states + 1) ** (order - 1 - k) for k in range(order))
+    return np.bincount(grams, weights, (states + 1) ** order).reshape((states + 1,) * order)
+
+
+def letter_transitions(bigrams: np.ndarray) -> np.ndarray:
+    """Smoothed transitions from bigram counts."""
+    totals = bigrams.sum(1, keepdims=True)
+    seen = np.divide(
+        bigrams, totals, out=np.full(bigrams.shape, 1 / len(bigrams)), where=totals > 0
+    )
+    return (1 - SMOOTHING) * seen + SMOOTHING / len(bigrams)
+
+
+def line_transitions(bigrams: np.ndarray, alphabet: Alphabet) -> np.ndarray:
+    """The letter chain, with digits and marks as further states."""
+    size = len(alphabet.symbols) + 1
+    letters = [*range(alphabet.letters), size - 1]
+    digits, marks = slice(alphabet.letters, alphabet.word_symbols), slice(alphabet.word_symbols, -1)
+    counts = np.zeros((size, size))
+    counts[np.ix_(letters, letters)] = bigrams / max(bigrams[-1].sum(), 1e-300)
+    digit, mark, boundary = np.zeros((3, size))
+    digit[digits], mark[marks], boundary[-1] = 1, 1, 1
+    digit, mark = digit / max(digit.sum(), 1), mark / max(mark.sum(), 1)
+    counts += NUMBER_SHARE * (np.outer(boundary, digit) + np.outer(digit, 2 * digit + boundary))
+    counts += MARK_SHARE * np.outer(counts[:, -1], mark)
+    counts += MARK_SHARE * np.outer(mark, 0.7 * boundary + 0.2 * counts[-1] + 0.1 * digit)
+    return letter_transitions(counts)
+
+
+def word_chain(transitions: np.ndarray) -> Chain:
+    """The chain as a decoder sees it inside a word: the boundary is observed, so it is no state."""
+    start, steady = transitions[-1, :-1], stationary_law(transitions)[:-1]
+    inner, end = transitions[:-1, :-1], transitions[:-1, -1]
+    return Chain(inner, start / start.sum(), steady / steady.sum(), end)

@@ -1,0 +1,38 @@
+"""A word list as flat arrays, which load at once and which compiled loops can walk."""
+
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrmem.language.counts import Counts
+
+
+class Trie(NamedTuple):
+    """Nodes in depth-first order from the root, 0. The subtree of n is `n .. n + sizes[n] - 1`."""
+
+    symbols: np.ndarray  # uint8: the symbol on the edge into each node
+    sizes: np.ndarray  # int32
+    weights: np.ndarray  # float32: of the word that ends at each node, else 0
+
+
+def build_trie(counts: Counts, symbols: str) -> Trie:
+    edges, sizes, weights = [0], [0], [0.0]
+    path, previous = [0], ""
+    for word in [*sorted(counts), ""]:
+        shared = len(commonprefix([previous, word]))
+        while len(path) > shared + 1:
+            node = path.pop()
+            sizes[node] = len(edges) - node
+        for character in word[shared:]:
+            path.append(len(edges))
+            edges.append(symbols.index(character))
+            sizes.append(0)
+            weights.append(0.0)
+        if word:
+            weights[-1] = counts[word]
+        previous = word
+    sizes[0] = len(edges)
+    shares = np.array(weights) / (max(weights) or 1)
+    shares[shares > 0] = shares[shares > 0].clip(1e-12)
+    return Trie(np.array(edges, np.uint8), np.array(sizes, np.int32), shares.astype(np.float32))

@@ -1,0 +1,83 @@
+"""The connected marks of an ink map."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ocrmem import limits
+from ocrmem.layout.contrast import INKED
+
+SMALLEST_LETTER = 5  # pixels
+
+
+class Mark(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    area: int
+    label: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
+    @property
+    def place(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+
+def inked(ink: np.ndarray) -> np.ndarray:
+    return cv2.threshold(ink, INKED, 255, cv2.THRESH_BINARY)[1]
+
+
+def find_marks(mask: np.ndarray) -> tuple[list[Mark], np.ndarray]:
+    """The marks, and the label of the mark at each pixel."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    kept = np.arange(1, count)
+    if count > 2000:  # grain, which would only slow the later steps
+        kept = kept[stats[1:, cv2.CC_STAT_AREA] > 4]
+    limits.check(len(kept), limits.MARKS, "separate marks on one page")
+    rows = zip(stats[kept].tolist(), kept.tolist(), strict=True)
+    return [Mark(*row, label) for row, label in rows], labels
+
+
+def text_height(marks: list[Mark]) -> int:
+    """The height of a typical letter, or 0 if there are only specks."""
+    # Weighting by the length of the stroke keeps both specks and blots from deciding.
+    sized = sorted(
+        (mark.height, min(mark.area, 4 * (mark.width + mark.height)))
+        for mark in marks
+        if mark.height >= SMALLEST_LETTER
+    )
+    remaining = 0.55 * sum(weight for _, weight in sized)
+    for height, weight in sized:
+        if (remaining := remaining - weight) <= 0:
+            return height
+    return 0
+
+
+def without_surroundings(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
+    """Drop solid shapes at the picture's edge: the table, a finger, the lid of the scanner."""
+    thickness = [mark.area / (mark.width + mark.height) for mark in marks]
+    if max(thickness, default=0) < 8:
+        return marks
+    at_edge = [not (m.left and m.top and m.right < shape[1] and m.bottom < shape[0]) for m in marks]
+    inner = [
+        thick
+        for mark, thick, edge in zip(marks, thickness, at_edge, strict=True)
+        if not edge and mark.height > 2 * SMALLEST_LETTER
+    ]
+    solid = 3 * float(np.median(inner)) if inner else np.inf
+    return [
+        m for m, t, edge in zip(marks, thickness, at_edge, strict=True) if not edge or t < solid
+    ]

@@ -1,0 +1,120 @@
+"""The model: the public way in to classifying glyphs and reading handwriting."""
+
+import os
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocrmem.decoders.rules import decode
+from ocrmem.errors import InputError
+from ocrmem.features.cut_glyphs import network_glyphs
+from ocrmem.files import StrPath, naming
+from ocrmem.language.alphabet import LETTERS
+from ocrmem.model_folder import ModelFolder
+from ocrmem.parts import Parts
+from ocrmem.reading.options import Options, OptionValues
+from ocrmem.reading.results import Failure, FormReading, Reading
+
+if TYPE_CHECKING:
+    from ocrmem.reading.reader import Reader
+
+
+@dataclass(frozen=True)
+class Classification:
+    text: str
+    posteriors: np.ndarray  # (n, 26): Pr(letter given what the decoder sees), a to z
+
+
+class Model:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self.parts = Parts(folder)
+
+    def embed(self, images: ArrayLike) -> np.ndarray:
+        """Unit-length embeddings of `(n, 28, 28)` uint8 glyphs: upright, with bright ink."""
+        return network_glyphs(self.parts.glyph_network, images).embeddings
+
+    def classify(
+        self, images: ArrayLike, decoder: str = "bayes", memory: int | None = 1
+    ) -> Classification:
+        """Read the glyphs of one word. `memory=None` is the full filter."""
+        glyphs = network_glyphs(self.parts.glyph_network, images)
+        lengths = np.array([len(glyphs.embeddings)])
+        states, posteriors = decode(glyphs, lengths, self.parts.glyph_context, decoder, memory)
+        return Classification("".join(LETTERS[state] for state in states.tolist()), posteriors)
+
+    def reader(self, **options: Unpack[OptionValues]) -> "Reader":
+        """A reader that prepares its word lists and profile once, for many calls."""
+        from ocrmem.reading.reader import Reader
+
+        return Reader(self.parts, Options(**options)) if options else self._default_reader
+
+    @cached_property
+    def _default_reader(self) -> "Reader":
+        return self.reader(decoder="word")
+
+    def read(self, x: Any, **options: Unpack[OptionValues]) -> Reading:
+        """Read a path, a file's bytes, a PIL image, an array or a list of strokes."""
+        return self.reader(**options).read(x)
+
+    @overload
+    def read_many(
+        self, xs: Iterable[Any], errors: Literal["raise"] = ..., **options: Unpack[OptionValues]
+    ) -> Iterator[Reading]: ...
+    @overload
+    def read_many(
+        self, xs: Iterable[Any], errors: Literal["yield"], **options: Unpack[OptionValues]
+    ) -> Iterator[Reading | Failure]: ...
+    def read_many(
+        self, xs: Iterable[Any], errors: str = "raise", **options: Unpack[OptionValues]
+    ) -> Iterator[Reading | Failure]:
+        """Readings in input order, on all cores. Folders and JSON Lines give one for each item."""
+        from ocrmem.inputs.sources import expand
+        from ocrmem.reading.batch import MANY_ITEMS, run_batch
+
+        if errors not in ("raise", "yield"):
+            raise InputError(f'errors must be "raise" or "yield"; got {errors!r}')
+        items = expand([xs] if isinstance(xs, str | bytes | os.PathLike) else xs)
+        many = isinstance(xs, Sized) and len(xs) >= MANY_ITEMS
+        return _raising(run_batch(self.reader(**options).read_item, items, many), errors == "raise")
+
+    def read_forms(
+        self, x: Any, template: StrPath, **options: Unpack[OptionValues]
+    ) -> list[FormReading]:
+        """Read the named boxes of a template, in each form of a file."""
+        from ocrmem.reading.forms import FormReader
+        from ocrmem.reading.reader import only_item
+        from ocrmem.reading.template import load_template
+
+        reader, item = FormReader(self.reader(**options), load_template(template)), only_item(x)
+        with naming(item.source):
+            return reader.read_item(item)
+
+    def teach(self, profile: StrPath, x: Any, label: str) -> None:
+        """Add one labelled word or line to a writer's profile, which is created if missing."""
+        from ocrmem.reading.reader import only_item
+        from ocrmem.writers.profile import add_entries
+        from ocrmem.writers.teaching import make_entry
+
+        item = only_item(x)
+        with naming(item.source):
+            entry = make_entry(item, label, self.parts)
+        add_entries(profile, [entry])
+
+
+def _raising(results: Iterator[Reading | Failure], raises: bool) -> Iterator[Reading | Failure]:
+    for result in results:
+        if raises and isinstance(result, Failure):
+            with naming(result.source):
+                raise InputError(result.error)
+        yield result
+
+
+def load(path: StrPath | None = None) -> Model:
+    """The shipped model, or the one in a folder that `ocrmem train` wrote."""
+    return Model(ModelFolder.open(path))

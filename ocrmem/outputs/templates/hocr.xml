@@ -1,0 +1,36 @@
+{% macro bbox(box) %}
+{% set left, top, width, height = whole(box) %}
+bbox {{ left }} {{ top }} {{ left + width }} {{ top + height }}
+{%- endmacro %}
+
+{% macro head(source) %}
+<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml" xml:lang="en" lang="en">
+<head>
+<title>{{ source or "ocrmem" }}</title>
+<meta http-equiv="Content-Type" content="text/html;charset=utf-8"/>
+<meta name="ocr-system" content="ocrmem {{ version }}"/>
+<meta name="ocr-capabilities" content="ocr_page ocr_line ocrx_word ocrp_wconf"/>
+</head>
+<body>
+{% endmacro %}
+
+{% macro page(page, number, source) %}
+{% set image = source.replace("\\", "\\\\").replace('"', '\\"') %}
+<div class="ocr_page" id="page_{{ number }}" title="image &#34;{{ image }}&#34;; {{ bbox((0, 0) + page.box[2:]) }}; ppageno {{ number - 1 }}">
+{% for line in page.lines %}
+{% set id = number ~ "_" ~ loop.index %}
+ <span class="ocr_line" id="line_{{ id }}" title="{{ bbox(line.box) }}">
+{% for word in line.words %}
+  <span class="ocrx_word" id="word_{{ id }}_{{ loop.index }}" title="{{ bbox(word.box) }}; x_wconf {{ (100 * word.confidence) | round | int }}">{{ word.text }}</span>
+{% endfor %}
+ </span>
+{% endfor %}
+</div>
+{% endmacro %}
+
+{% macro foot() %}
+</body>
+</html>
+{% endmacro %}

@@ -1,0 +1,69 @@
+"""The working parts of a model, each built from the folder when it is first needed."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ocrmem.decoders.rules import Context, KernelData
+from ocrmem.decoders.words import Search
+from ocrmem.features.network import Network, unit_length
+from ocrmem.language import chain
+from ocrmem.language.alphabet import LETTERS, Alphabet
+from ocrmem.language.constraints import anything
+from ocrmem.language.word_model import Language, Mixture
+from ocrmem.model_folder import ModelFolder
+
+
+class Parts:
+    def __init__(self, folder: ModelFolder) -> None:
+        self.folder = folder
+        self.alphabet = Alphabet(folder.settings["alphabet"])
+
+    def __reduce__(self) -> tuple[type["Parts"], tuple[ModelFolder]]:
+        return Parts, (self.folder,)  # for worker processes, which build their own
+
+    @cached_property
+    def glyph_network(self) -> Network:
+        return Network(self.folder.parts["glyphs.onnx"])
+
+    @cached_property
+    def line_network(self) -> Network:
+        return Network(self.folder.parts["lines.onnx"])
+
+    @cached_property
+    def language(self) -> Language:
+        return Language.from_arrays(self.folder.arrays("language.npz"))
+
+    def transitions(self, kind: str) -> np.ndarray:
+        """The chain for cut glyphs (a to z) or for lines (every symbol), with the boundary last."""
+        if kind == "line":
+            return chain.line_transitions(self.language.bigrams, self.alphabet)
+        states = [*range(len(LETTERS)), -1]
+        return chain.letter_transitions(self.language.bigrams[np.ix_(states, states)])
+
+    @cached_property
+    def glyph_context(self) -> Context:
+        return self._context("glyph", width=32, floor=1e-6)
+
+    @cached_property
+    def line_context(self) -> Context:
+        return self._context("line", width=24, floor=1e-4)
+
+    def _context(self, kind: str, width: int, floor: float) -> Context:
+        settings = self.folder.settings[kind]
+
+        def kernel_data() -> KernelData:
+            arrays = self.folder.arrays(f"{kind}-kernel.npz")
+            return KernelData(
+                unit_length(arrays["embeddings"].astype(np.float32)),
+                *(arrays[name].astype(np.int64) for name in ("labels", "sequence", "lengths")),
+                *(settings[name] for name in ("bandwidth", "lag_weights", "density_bandwidth")),
+            )
+
+        return Context(
+            chain.word_chain(self.transitions(kind)),
+            kernel_data,
+            lambda: self.language.word_model(self.alphabet, Mixture(*settings["mixture"])),
+            anything(self.alphabet),
+            Search(float(settings["weight"]), float(settings["bonus"]), width, floor),
+        )

@@ -1,0 +1,122 @@
+"""Running one job over many inputs, on all cores, with results in input order."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import islice
+from typing import Any, TypeVar
+
+from ocrmem.cores import core_count
+from ocrmem.decoders.compiled import always_compile
+from ocrmem.errors import InputError
+from ocrmem.inputs.sources import Item
+from ocrmem.reading.results import Failure
+
+Result = TypeVar("Result")
+Job = Callable[[Item], Result]
+MANY_ITEMS, MUCH_WORK = 64, 0.8  # items or seconds, past which helper processes pay for their start
+CHUNK_SECONDS, LARGEST_CHUNK = 0.02, 32
+IDLE_SECONDS = 60
+_HELPER_ENVIRONMENT = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
+)
+_helper_job: Job[Any]
+_kept_helpers: dict[Job[Any], "_Helpers"] = {}
+
+
+def run_chunk(job: Job[Result], items: Iterable[Item]) -> list[Result | Failure]:
+    results: list[Result | Failure] = []
+    for item in items:
+        try:
+            results.append(job(item))
+        except InputError as error:
+            results.append(Failure(item.source, str(error)))
+        except MemoryError:
+            results.append(Failure(item.source, "not enough memory to read this"))
+    return results
+
+
+def run_batch(job: Job[Result], items: Iterable[Item], many: bool) -> Iterator[Result | Failure]:
+    """This process works throughout. Helpers join if there are `many` items, or it proves so."""
+    items, helpers = iter(items), None
+    waiting: deque[Future[list[Result | Failure]] | list[Result | Failure]] = deque()
+    started, busy, size = time.monotonic(), 0.0, 1
+    while True:
+        keeping_busy = busy > MUCH_WORK and busy > (time.monotonic() - started) / 2
+        if helpers is None and (many or keeping_busy) and core_count() > 1:
+            always_compile()
+            helpers = _Helpers.for_job(job)
+        if not (chunk := list(islice(items, size))):
+            break
+        if helpers and helpers.have_room(
+            sum(isinstance(w, Future) and not w.done() for w in waiting)
+        ):
+            waiting.append(helpers.pool.submit(_help, chunk))
+        else:
+            before = time.monotonic()
+            waiting.append(run_chunk(job, chunk))
+            spent = time.monotonic() - before
+            busy += spent
+            if helpers:
+                size = min(int(CHUNK_SECONDS * len(chunk) / (spent + 1e-9)) + 1, LARGEST_CHUNK)
+        while waiting and (
+            not isinstance(waiting[0], Future)
+            or waiting[0].done()
+            or len(waiting) > 8 * core_count()
+        ):
+            yield from _results(waiting.popleft())
+    for pending in waiting:
+        yield from _results(pending)
+
+
+def _results(chunk: Future[list[Result]] | list[Result]) -> list[Result]:
+    return chunk.result() if isinstance(chunk, Future) else chunk
+
+
+class _Helpers:
+    """Processes that hold one job. The last ones are kept, so that a second batch starts at once."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        # Unlike the standard library's pools, loky neither forks nor re-runs the user's script.
+        from loky import ProcessPoolExecutor
+
+        self.count = core_count() - 1
+        self.pool = ProcessPoolExecutor(
+            self.count,
+            timeout=IDLE_SECONDS,
+            initializer=_adopt,
+            initargs=(job, os.getpid()),
+            env=_HELPER_ENVIRONMENT,
+        )
+        self.ready = self.pool.submit(_help, [])
+
+    @staticmethod
+    def for_job(job: Job[Any]) -> "_Helpers":
+        if (helpers := _kept_helpers.get(job)) is None:
+            _kept_helpers.clear()
+            helpers = _kept_helpers[job] = _Helpers(job)
+        return helpers
+
+    def have_room(self, running: int) -> bool:
+        return self.ready.done() and not self.ready.exception() and running < 3 * self.count
+
+
+def _adopt(job: Job[Any], parent: int) -> None:
+    global _helper_job
+    _helper_job = job
+    always_compile()
+    threading.Thread(target=_leave_with_parent, args=(parent,), daemon=True).start()
+
+
+def _leave_with_parent(parent: int) -> None:
+    """A killed run must not leave helpers behind, holding its output open."""
+    while os.getppid() == parent or os.name == "nt":
+        time.sleep(0.3)
+    os._exit(1)
+
+
+def _help(items: list[Item]) -> list[Any]:
+    return run_chunk(_helper_job, items)

@@ -1,0 +1,148 @@
+"""Decoding the frames of a line into words, before case and boxes are added."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+
+from ocrmem.decoders.rules import decode
+from ocrmem.decoders.words import align, best_texts
+from ocrmem.features.frames import Frames, find_peaks
+from ocrmem.features.network import Glyphs, unit_length
+from ocrmem.reading.steering import Steering
+
+SURE_SPACE = 0.995  # the search starts afresh after a space this likely
+ALTERNATIVES = 4
+
+
+@dataclass
+class Guess:
+    """One word in folded symbols."""
+
+    text: str
+    peaks: list[int]  # the frame of each character
+    chances: list[float]  # of each character, given all that the decoder saw
+    share: float  # the decoder's probability of the word
+    rivals: list[tuple[str, float]]
+    fit: float  # the log probability that the ink alone spells it
+
+
+def guess_words(frames: Frames, chances: np.ndarray, steering: Steering) -> list[Guess]:
+    """`chances` are the frames' own after any charset. The fit is judged without the charset."""
+    if steering.decoder != "word":
+        return _from_glyphs(frames, chances, steering)
+    if steering.constrained:
+        return _searched(frames, chances + 1e-9, 0, steering)
+    cuts = [0, *np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist(), len(chances)]
+    return [
+        guess
+        for first, stop in pairwise(cuts)
+        if stop > first + 1
+        for guess in _searched(frames, chances[first:stop], first, steering)
+    ]
+
+
+def _searched(frames: Frames, chances: np.ndarray, first: int, steering: Steering) -> list[Guess]:
+    codes, shares = best_texts(chances, steering.context.words, steering.allowed, steering.search)
+    symbols, texts = steering.alphabet.symbols + " ", dict[str, float]()
+    for row, share in zip(codes.tolist(), shares.tolist(), strict=True):
+        if texts and share < 1e-4 and len(texts) > 1:
+            break
+        text = "".join([symbols[code] for code in row if code >= 0]).strip()
+        texts[text] = texts.get(text, 0.0) + share
+    best = max(texts, key=texts.__getitem__, default="")
+    if not best:
+        return []
+    own = frames.chances[first : first + len(chances)]
+    peaks, fit = align(own, steering.alphabet.states(best))
+    words, guesses, start = best.split(" "), [], 0
+    for index, word in enumerate(words):
+        options: dict[str, float] = {}
+        for text, share in texts.items():
+            rival = _counterpart(text, words, index)
+            options[rival] = options.get(rival, 0.0) + share
+        at = (peaks[start : start + len(word)] + first).tolist()
+        share = options.pop(word)
+        rivals = sorted(options.items(), key=lambda option: -option[1])
+        each = _letter_chances(word, share, rivals)
+        named = [rival for rival in rivals if rival[0]][:ALTERNATIVES]
+        guesses.append(Guess(word, at, each, share, named, fit * len(word) / len(best)))
+        start += len(word) + 1
+    return guesses
+
+
+def _counterpart(text: str, words: list[str], index: int) -> str:
+    """What another reading of the same frames has in place of `words[index]`, if that is clear."""
+    if len(words) == 1:
+        return text
+    others = text.split(" ")
+    if len(others) == len(words):
+        return others[index]
+    return words[index] if words[index] in others else ""
+
+
+def _letter_chances(word: str, share: float, rivals: list[tuple[str, float]]) -> list[float]:
+    chances = [share] * len(word)
+    for rival, chance in rivals:
+        shift = len(rival) - len(word)
+        for place, letter in enumerate(word):
+            later = max(place + shift, 0)
+            if letter in (rival[place : place + 1], rival[later : later + 1]):
+                chances[place] += chance
+    return chances
+
+
+def cut_glyphs(frames: Frames, chances: np.ndarray) -> tuple[Glyphs, np.ndarray, np.ndarray]:
+    """The glyphs at the peaks, their frames, and the length of each word."""
+    peaks = find_peaks(chances)
+    spaces = chances[peaks].argmax(1) == chances.shape[1] - 2
+    lengths = np.bincount(spaces.cumsum()[~spaces])
+    peaks = peaks[~spaces]
+    # Training strings favour no letter much, so the network's posteriors serve as likelihoods.
+    glyphs = Glyphs(unit_length(frames.embeddings[peaks]), np.log(chances[peaks, :-2] + 1e-30))
+    return glyphs, peaks, lengths[lengths > 0]
+
+
+def glyph_texts(lines: list[Frames], steering: Steering) -> list[str]:
+    """The folded text of many lines under a glyph decoder, which takes them best all at once."""
+    if not lines:
+        return []
+    cut, _, lengths = zip(*(cut_glyphs(line, line.chances) for line in lines), strict=True)
+    glyphs = Glyphs(*map(np.concatenate, zip(*cut, strict=True)))
+    decoder = steering.context, steering.decoder, steering.memory
+    states = decode(glyphs, np.concatenate(lengths), *decoder).states.tolist()
+    symbols = (steering.alphabet.symbols[state] for state in states)
+    return [" ".join("".join(islice(symbols, n)) for n in own.tolist()) for own in lengths]
+
+
+def _from_glyphs(frames: Frames, chances: np.ndarray, steering: Steering) -> list[Guess]:
+    glyphs, peaks, lengths = cut_glyphs(frames, chances)
+    if not len(peaks):
+        return []
+    states, posteriors = decode(
+        glyphs, lengths, steering.context, steering.decoder, steering.memory
+    )
+    if steering.classes is not None:  # kernel decoders see embeddings, which know no charset
+        posteriors = (posteriors + 1e-12) * (chances[peaks, :-2] > 0)
+        posteriors /= posteriors.sum(1, keepdims=True)
+        states = np.where(chances[peaks, states] > 0, states, posteriors.argmax(1))
+    symbols, rows, guesses = steering.alphabet.symbols, np.arange(len(states)), []
+    chosen = posteriors[rows, states].copy()
+    posteriors[rows, states] = 0
+    seconds, doubts = posteriors.argmax(1), posteriors.max(1) / np.maximum(chosen, 1e-12)
+    for first, stop in pairwise([0, *lengths.cumsum().tolist()]):
+        span = slice(first, stop)
+        text, share = "".join(symbols[s] for s in states[span]), math.prod(chosen[span].tolist())
+        rivals = [
+            (
+                text[:i] + symbols[seconds[first + i]] + text[i + 1 :],
+                share * float(doubts[first + i]),
+            )
+            for i in (-doubts[span]).argsort()[:ALTERNATIVES].tolist()
+            if doubts[first + i] > 1e-4
+        ]
+        seen = frames.chances[peaks[first] : peaks[stop - 1] + 1]
+        fit = align(seen, states[span])[1]
+        guesses.append(Guess(text, peaks[span].tolist(), chosen[span].tolist(), share, rivals, fit))
+    return guesses

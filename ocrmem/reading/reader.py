@@ -1,0 +1,163 @@
+"""From one input to its reading: pages, lines, frames, words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ocrmem.errors import InputError
+from ocrmem.features.frames import Frames, fold, line_frames
+from ocrmem.files import naming
+from ocrmem.inputs.sheets import Sheet, as_sheet, open_pages
+from ocrmem.inputs.sources import Item, expand
+from ocrmem.layout.canvas import Phrase
+from ocrmem.layout.page import find_lines
+from ocrmem.parts import Parts
+from ocrmem.reading.boxes import glyph_boxes
+from ocrmem.reading.casing import Caser, styled_like
+from ocrmem.reading.confidence import confidence
+from ocrmem.reading.guesses import Guess, guess_words
+from ocrmem.reading.options import Options
+from ocrmem.reading.results import Alternative, Glyph, Line, Page, Reading, Word, enclosing
+from ocrmem.reading.steering import Steering, word_list
+from ocrmem.writers.memory import WriterMemory
+
+
+class SeenPage(NamedTuple):
+    sheet: Sheet
+    back: np.ndarray  # from the lines' coordinates to those of the sheet's ink map
+    lines: list[Frames]
+
+
+def only_item(given: Any) -> Item:
+    items = list(islice(expand([given]), 2))
+    if len(items) > 1:
+        raise InputError(f"{given}: holds several items; use read_many")
+    return items[0]
+
+
+class Reader:
+    def __init__(
+        self,
+        parts: Parts,
+        options: Options,
+        writer: WriterMemory | None = None,
+        one_entry: bool = False,
+    ) -> None:
+        lists = {"words": word_list(options.words), "only_words": word_list(options.only_words)}
+        self.parts, self.options = parts, replace(options, profile=None, **lists)  # type: ignore[arg-type]
+        self.steering = Steering(parts, self.options, one_entry)
+        self.writer = WriterMemory.load(options.profile, parts) if options.profile else writer
+        self._caser = Caser(parts.alphabet)
+        self._weights = parts.folder.settings["line"]["confidence"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self.parts, self.options, self.writer)  # workers need none of our files
+
+    def varied(self, one_entry: bool = False, **changes: Any) -> "Reader":
+        return Reader(self.parts, replace(self.options, **changes), self.writer, one_entry)
+
+    def read(self, given: Any) -> Reading:
+        item = only_item(given)
+        with naming(item.source):
+            return self.read_item(item)
+
+    def read_item(self, item: Item) -> Reading:
+        return self.read_pages(item.source, self.see(item))
+
+    def see(self, item: Item) -> Iterator[SeenPage]:
+        """The half of reading that no decoder or steering changes."""
+        for sheet in map(as_sheet, open_pages(item)):
+            layout = find_lines(sheet.ink)
+            yield SeenPage(sheet, layout.back, [self.frames(line) for line in layout.lines])
+
+    def read_pages(self, source: str | None, seen: Iterable[SeenPage]) -> Reading:
+        pages, inked = [], False
+        for sheet, back, rows in seen:
+            inked |= bool(rows)
+            found = (self.read_line(frames, back, sheet) for frames in rows)
+            lines = [line for line in found if line]
+            pages.append(Page("\n".join([line.text for line in lines]), sheet.bounds, lines))
+        words = [word for page in pages for line in page.lines for word in line.words]
+        sureness = min([word.confidence for word in words], default=float(not inked))
+        text = "\n\n".join([page.text for page in pages if page.text])
+        return Reading(source, text, sureness, words, pages)
+
+    def frames(self, phrases: list[Phrase]) -> Frames:
+        frames = line_frames(phrases, self.parts.line_network, self.parts.alphabet)
+        if self.writer:
+            frames.chances = self.writer.adapted(frames)
+        return frames
+
+    def read_line(self, frames: Frames, back: np.ndarray, sheet: Sheet) -> Line | None:
+        cased, chances = self._within_charset(frames)
+        guesses = guess_words(frames, chances, self.steering)
+        if not guesses:
+            return None
+        peaks = [peak for guess in guesses for peak in guess.peaks]
+        boxes = iter(glyph_boxes(frames, peaks, back, sheet))
+        plain = self._memoryless(chances[peaks])
+        texts = [self._caser.written(guess.text, cased[guess.peaks]) for guess in guesses]
+        if self.steering.pattern:
+            texts = self.steering.pattern.cased(" ".join(texts)).split(" ")
+        words = []
+        for guess, text in zip(guesses, texts, strict=True):
+            glyphs = []
+            for char, peak, chance in zip(text, guess.peaks, guess.chances, strict=True):
+                alone = self._as_written(next(plain), char, cased[peak])
+                glyphs.append(Glyph(char, round(min(chance, 1), 4), next(boxes), alone))
+            words.append(self._word(guess, text, glyphs))
+        if self.steering.spellings:
+            self._respell(words)
+        text, box = " ".join([w.text for w in words]), enclosing([w.box for w in words])
+        return Line(text, min([word.confidence for word in words]), box, words)
+
+    def _within_charset(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
+        """The chance of each barred character goes to those allowed, so that no glyph is lost."""
+        if (allowed := self.steering.classes) is None:
+            return frames.cased, frames.chances
+        cased = (frames.cased + 1e-15) * np.append(allowed, [True, True])
+        symbols = fold(cased, self.parts.alphabet)[:, :-2] > 0
+        chances = frames.chances.copy()
+        kept = (chances[:, :-2] + 1e-30) * symbols
+        chances[:, :-2] = kept * (chances[:, :-2].sum(1) / kept.sum(1))[:, None]
+        return cased, chances
+
+    def _memoryless(self, chances: np.ndarray) -> Iterator[str | None]:
+        """`bayes` with memory 0, or None where it saw no glyph."""
+        best = (chances[:, :-2] * self.parts.line_context.chain.steady).argmax(1).tolist()
+        seen = (chances.argmax(1) < chances.shape[1] - 2).tolist()
+        symbols = self.parts.alphabet.symbols
+        return (symbols[state] if glyph else None for state, glyph in zip(best, seen, strict=True))
+
+    def _as_written(self, symbol: str | None, char: str, frame: np.ndarray) -> str | None:
+        if symbol is None or symbol == char.lower():
+            return symbol and char
+        return symbol.upper() if self._caser.odds(symbol, frame) > 0 else symbol
+
+    def _word(self, guess: Guess, text: str, glyphs: list[Glyph]) -> Word:
+        sureness = confidence(guess, self._weights)
+        scale = min((1 - sureness) / max(1 - guess.share, 1e-9), sureness / guess.share)
+        others = [Alternative(styled_like(t, text), round(p * scale, 4)) for t, p in guess.rivals]
+        return Word(text, round(sureness, 4), enclosing([g.box for g in glyphs]), others, glyphs)
+
+    def _respell(self, words: list[Word]) -> None:
+        """Give words from a closed list as the list spells them, accents and case included."""
+        spellings, first = self.steering.spellings, 0
+        while first < len(words):
+            for stop in range(min(len(words), first + 8), first, -1):
+                written = " ".join(word.text for word in words[first:stop])
+                if listed := spellings.get(written.lower()):
+                    tokens = (written if written in listed else listed[0]).split(
+                        " ", stop - first - 1
+                    )
+                    for word, token in zip(words[first:stop], tokens, strict=False):
+                        word.text = token
+                        for glyph, char in zip(word.glyphs, token, strict=False):
+                            glyph.char = char if len(token) == len(word.glyphs) else glyph.char
+                    break
+            first = stop
+        for other in (other for word in words for other in word.alternatives):
+            other.text = spellings.get(other.text.lower(), [other.text])[0]

@@ -1,0 +1,80 @@
+"""What reading returns. The fields are the keys of the JSON output."""
+
+from dataclasses import dataclass
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom, in the input's coordinates
+
+
+@dataclass
+class Glyph:
+    char: str
+    confidence: float
+    box: Box
+    memoryless: str | None  # what `bayes` with memory 0 said; None where `word` added the letter
+
+
+@dataclass
+class Alternative:
+    text: str
+    confidence: float
+
+
+@dataclass
+class Word:
+    text: str
+    confidence: float  # the chance that the word is right, ignoring case and punctuation
+    box: Box
+    alternatives: list[Alternative]
+    glyphs: list[Glyph]
+
+
+@dataclass
+class Line:
+    text: str
+    confidence: float
+    box: Box
+    words: list[Word]
+
+
+@dataclass
+class Page:
+    text: str
+    box: Box
+    lines: list[Line]
+
+
+@dataclass
+class Reading:
+    source: str | None
+    text: str
+    confidence: float  # of the least sure word; 1 for a blank page and 0 for ink without a word
+    words: list[Word]
+    pages: list[Page]
+
+
+@dataclass
+class Field:
+    text: str
+    confidence: float
+    review: bool
+    page: int  # in the file, from 1
+    box: Box
+
+
+@dataclass
+class FormReading:
+    source: str | None
+    page: int  # where this form starts in its file, from 1
+    fields: dict[str, Field]
+    review: bool
+
+
+@dataclass
+class Failure:
+    source: str | None
+    error: str
+
+
+def enclosing(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

@@ -1,0 +1,48 @@
+"""From a trained glyph network to its share of a model: calibration, export and kernel pool."""
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from ocrmem.datasets.emnist import Letters
+from ocrmem.features.cut_glyphs import network_glyphs
+from ocrmem.features.network import Network
+from ocrmem.language.word_model import Mixture
+from ocrmem.model_folder import ModelFolder
+from ocrmem.parts import Parts
+from ocrmem.training.export import GlyphExport, to_onnx
+from ocrmem.training.kernels import balanced_rows, choose_settings, packed_pool
+from ocrmem.training.language import put_kernel
+from ocrmem.training.networks import GlyphNetwork
+
+MIXTURE = Mixture(lexicon=0.96, spelling=0.035, letters=0.005, numbers=0, codes=0, flattening=1)
+
+
+def add_glyph_model(
+    folder: ModelFolder, network: GlyphNetwork, training: Letters, validation: Letters, quick: bool
+) -> float:
+    """Returns the accuracy on validation glyphs."""
+    views, pool_each, trials = (1, 500, 1500) if quick else (4, 2400, 20_000)
+    validation = validation.take(balanced_rows(validation.labels, pool_each))
+    with torch.no_grad():
+        plain = GlyphExport(network, 1.0, views)
+        logits = torch.cat([plain(b)[1] for b in torch.from_numpy(validation.images).split(64)])
+    labels = torch.from_numpy(validation.labels)
+    temperature = min(
+        np.arange(0.5, 2.5, 0.02).tolist(),
+        key=lambda t: functional.cross_entropy(logits / t, labels),
+    )
+    exported = to_onnx(GlyphExport(network, temperature, views), validation.images[:3], free_axis=0)
+    folder.parts["glyphs.onnx"] = exported
+
+    onnx_network, pool = Network(exported), training.take(balanced_rows(training.labels, pool_each))
+    embeddings = network_glyphs(onnx_network, pool.images).embeddings
+    arrays = put_kernel(folder, "glyph", packed_pool((embeddings, pool.labels)))
+    glyphs, transitions = network_glyphs(onnx_network, validation.images), Parts(folder).transitions
+    held_out = glyphs.embeddings, validation.labels
+    folder.settings["glyph"] = choose_settings(arrays, held_out, transitions("glyph"), trials) | {
+        "mixture": list(MIXTURE),
+        "weight": 1.0,
+        "bonus": 1.0,
+    }
+    return float(np.mean(glyphs.log_likelihoods.argmax(1) == validation.labels))

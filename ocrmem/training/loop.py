@@ -1,0 +1,80 @@
+"""The optimisation loop that both networks share: schedule, progress and checkpoints."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from ocrmem.files import replacing
+from ocrmem.progress import progress
+
+Batch = TypeVar("Batch")
+CHECKPOINT_SECONDS = 20
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 doubles the speed where the hardware has it, and is far slower elsewhere."""
+    on_gpu = DEVICE.type == "cuda"
+    native = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
+
+
+def _as_matrix(kernel: Tensor) -> Tensor:
+    """A channels-last convolution kernel as a matrix over the same memory."""
+    return kernel.permute(0, 2, 3, 1).reshape(len(kernel), -1)
+
+
+def fit(
+    network: nn.Module,
+    batches_from: Callable[[int], Iterable[Batch]],
+    loss_of: Callable[[Batch, float], Tensor],
+    steps: int,
+    checkpoint: Path,
+    rate: float,
+    decay: float,
+) -> None:
+    """Train in place, going on from `checkpoint` if it exists.
+
+    `batches_from(step)` yields the batches from that step on, and `loss_of(batch, done)` is told
+    the share of the run that is done. Inner kernels use Muon, which needs far fewer steps than Adam.
+    """
+    network.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[1] > 1]
+    others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
+    matrices = [_as_matrix(kernel.data) for kernel in kernels]
+    optimisers = [
+        torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, rate, weight_decay=0.01, fused=True),
+    ]
+    parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
+    first = 0
+    if checkpoint.exists():
+        first, states = torch.load(checkpoint, DEVICE, weights_only=True)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
+
+    saved, mean_loss = time.monotonic(), None
+    with progress(f"training {checkpoint.stem}", steps, log=True) as report:
+        for step, batch in zip(range(first, steps), batches_from(first), strict=False):
+            done = step / steps
+            loss = loss_of(batch, done)
+            network.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+            for matrix, kernel in zip(matrices, kernels, strict=True):
+                assert kernel.grad is not None
+                matrix.grad = _as_matrix(kernel.grad)
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 50, 1 - done)
+                optimiser.step()
+            mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
+            report(step + 1, f"loss {mean_loss:.3f}")
+            if step + 1 == steps or time.monotonic() - saved > CHECKPOINT_SECONDS:
+                with replacing(checkpoint) as scratch:
+                    torch.save((step + 1, [part.state_dict() for part in parts]), scratch)
+                saved = time.monotonic()
+    network.cpu().eval()

@@ -1,0 +1,181 @@
+"""Setting strings from single glyphs. The strings are random, to keep language out of the network."""
+
+import random
+import string
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ocrmem.training.hands import Drawing, Hand
+
+SCRIBBLE = "\ufffd"
+TALL, HANGING = "bdfhklt", "gpqy"
+# Between English and uniform: common letters get more practice, and no pair is favoured.
+LETTER_POOL = string.ascii_lowercase * 2 + "aaeeiioonnrrttsslluuhcdmv"
+
+
+@dataclass(frozen=True)
+class Style:
+    """The proportions of one line, in units of the height of `x`. The baseline is y = 0."""
+
+    ascent: float
+    descent: float
+    width: float
+    gap: float
+    space: float
+    wobble: float
+
+    @staticmethod
+    def pick(rng: random.Random) -> "Style":
+        gap = rng.uniform(*rng.choice([(-0.06, 0.25), (0.1, 0.4), (0.15, 0.6), (0.3, 1.9)]))
+        space = max(gap, 0.1) * rng.uniform(1.7, 2.6) + rng.uniform(0.55, 1.5)
+        ascent, descent = rng.uniform(1.35, 2.3), rng.uniform(0.4, 1.2)
+        return Style(ascent, descent, rng.uniform(0.8, 1.25), gap, space, rng.uniform(0.03, 0.13))
+
+    def span(self, character: str, rng: random.Random) -> tuple[float, float]:
+        """The top and bottom of a character."""
+        high, low = -self.ascent, self.descent
+        fixed = {
+            ".": (-0.1, 0.0),
+            ",": (-0.2, 0.4),
+            "'": (high, high + 0.5),
+            "-": (-0.75, -0.6),
+            ":": (-1.0, -0.1),
+            "i": (rng.uniform(-1.9, -1.3), 0.0),
+            "j": (-1.5, low),
+            "f": (high, rng.choice([0.0, 0.0, low * 0.7])),
+            "@": (-1.5, 0.1),
+        }
+        if character in fixed:
+            return fixed[character]
+        if character in HANGING:
+            lift = rng.choice([0, 0, 0, rng.uniform(0, low)])
+            return -1.0 - lift, low - lift
+        return (-1.0, 0.0) if character.islower() and character not in TALL else (high, 0.0)
+
+    def advance(self, character: str, rng: random.Random) -> float:
+        usual = self.space if character == " " else self.gap
+        return usual + rng.gauss(0, 0.06 + 0.17 * abs(usual))
+
+
+def random_text(rng: random.Random, characters: str) -> str:
+    digits = [c for c in characters if c.isdigit()]
+    marks = [c for c in characters if not c.isalnum() and c != " "]
+    letters = [c for c in characters if c.islower()]
+    pool = [c for c in LETTER_POOL if c in letters] + [c for c in letters if c not in LETTER_POOL]
+    capitals = rng.random() < 0.33
+
+    def word(length: int) -> str:
+        kind = rng.random()
+        if kind < 0.12 and digits:
+            text = "".join(rng.choices(digits, k=length))
+        elif kind < 0.15:
+            text = "".join(rng.choices(digits + pool[:14] + letters, k=length))
+        else:
+            text = "".join(rng.choices(pool, k=length))
+        if capitals or rng.random() < 0.3:
+            text = text.upper() if capitals else text.capitalize()
+        if rng.random() < 0.04:
+            text = "".join(rng.choice([c.upper(), c.lower()]) for c in text)
+        if marks and rng.random() < (0.4 if kind < 0.12 else 0.15):
+            place = rng.choice([length, rng.randint(1, length)])
+            text = text[:place] + rng.choice(marks) + text[place:]
+        return text
+
+    if rng.random() < 0.75:
+        return word(rng.choice([1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 9]))
+    return " ".join(word(rng.randint(1, 6)) for _ in range(rng.randint(2, 3)))
+
+
+def set_strokes(text: str, glyph_of: Callable[[str], Drawing], rng: random.Random) -> Drawing:
+    style = Style.pick(rng)
+    joining = rng.choice([0, 0, 0, 0, 0.3, 0.8]) if style.gap < 0.5 else 0
+    parts, lengths, centres, x, previous = [], [], [], 0.0, " "
+    for character in text:
+        if character == " ":
+            step = style.advance(" ", rng) - style.gap
+            centres.append(x + (step - style.gap) / 2)
+            x, previous = x + step, " "
+            continue
+        glyph = glyph_of(character)
+        points, width = _fitted(glyph, style, rng)
+        points[:, 0] += x
+        parts.append(points)
+        if previous.islower() and character.islower() and rng.random() < joining:
+            ends = parts[-2][-1], points[0]
+            if np.abs(ends[1] - ends[0]).max() < 1.2:
+                sag = (ends[0] + ends[1]) / 2 + np.float32([0.08, 0.1])
+                parts.insert(-1, np.stack([ends[0], sag, ends[1]]))
+                lengths.append(3)
+        lengths += glyph.lengths
+        centres.append(x + width / 2)
+        overhang = 0.25 * width * rng.random() if character in "TFPfjtry" else 0
+        x, previous = x + width - overhang + style.advance(character, rng), character
+    middles = np.stack([centres, np.full(len(centres), -0.6)], 1)
+    return Drawing(text, np.concatenate(parts), lengths, middles)
+
+
+def _fitted(glyph: Drawing, style: Style, rng: random.Random) -> tuple[np.ndarray, float]:
+    top, bottom = style.span(glyph.label, rng)
+    wide, tall = glyph.points.max(0).tolist()
+    height = (bottom - top) * rng.lognormvariate(0, style.wobble)
+    scale = height / max(tall, 0.3)
+    across = min(scale * style.width * rng.lognormvariate(0, 0.12), 2.3 / max(wide, 0.01))
+    if glyph.label in ".-":
+        scale = across = rng.uniform(0.03, 0.2) if glyph.label == "." else rng.uniform(0.5, 1.1)
+    shear, tilt = rng.gauss(0, 0.07) * scale, rng.gauss(0, 0.06) * across
+    points = glyph.points @ np.float32([[across, tilt], [shear, scale]])
+    points[:, 1] += bottom - tall * scale + rng.gauss(0, style.wobble)
+    points[:, 0] -= points[:, 0].min()
+    return points, float(points[:, 0].max())
+
+
+def join_words(hand: Hand, rng: random.Random) -> Drawing:
+    """Two real words of one writer, a believable space apart."""
+    first, second = rng.choices(hand.words, k=2)
+    points = []
+    for word in (first, second):
+        centred = word.points - np.float32([0, word.points[:, 1].mean()])
+        points.append(centred / max(4 * float(centred[:, 1].std()), 0.3))
+    width = float(points[0][:, 0].max())
+    points[1][:, 0] += width + width / len(first.label) * rng.uniform(0.8, 1.6) + 0.1
+    label = f"{first.label} {second.label}"
+    return Drawing(label, np.concatenate(points), first.lengths + second.lengths)
+
+
+def scribble(rng: random.Random) -> Drawing:
+    """Loops, zigzags and outlines, so that the network has an answer for ink that is not writing."""
+    paths = []
+    for _ in range(rng.choice([1, 1, 2, 3, 5])):
+        t = np.linspace(0, 1, rng.choice([9, 14, 25, 70, 70]))[:, None]
+        path = t * [rng.uniform(-3, 6), rng.gauss(0, 0.5)] + [rng.gauss(0, 0.6), rng.gauss(0, 0.3)]
+        for _ in range(rng.randint(1, 3)):
+            turns = [rng.uniform(12, 70)] * 2 if rng.random() < 0.5 else rng.sample(range(8, 70), 2)
+            path = path + rng.uniform(0.3, 1) * np.sin(t * turns + [0, rng.uniform(0, 6.3)])
+        paths.append(path.astype(np.float32))
+    return Drawing(SCRIBBLE, np.concatenate(paths), [len(path) for path in paths])
+
+
+def set_pictures(
+    text: str, picture_of: Callable[[str], np.ndarray], rng: random.Random
+) -> tuple[np.ndarray, np.ndarray]:
+    """An ink map from cropped glyph pictures of one height, and the middle of each character."""
+    style, unit = Style.pick(rng), 22
+    canvas = np.zeros((4 * unit, 8 * unit * len(text)), np.uint8)
+    x, centres = 0, []
+    for character in text:
+        width = 0
+        if character != " ":
+            picture = picture_of(character)
+            scale = 1.6 * unit * rng.lognormvariate(0, style.wobble) / len(picture)
+            scale = min(scale, 2.4 * unit / max(picture.shape))
+            picture = cv2.resize(picture, None, fx=scale * style.width, fy=scale)
+            (height, width), y = picture.shape, rng.randint(-2, 2) + 2 * unit - len(picture) // 2
+            place = canvas[y : y + height, x : x + width]
+            np.maximum(place, picture, out=place)
+        step = max(int(style.advance(character, rng) * unit), -2 if width else 0)
+        centres.append(x + (width or step) / 2)
+        x = max(x + width + step, 0)
+    return canvas[:, : x + 4], np.array(centres)
