@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from ocrmem.cli.options import ModelOption, parse_memory
+from ocrmem.cli.options import ModelOption
 from ocrmem.errors import InputError
 
 
@@ -43,6 +43,7 @@ def read(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ocrmem.model import load
     from ocrmem.outputs.run import write_run
+    from ocrmem.reading.options import parse_memory
 
     reader = load(model).reader(
         decoder=decoder,

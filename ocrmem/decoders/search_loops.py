@@ -110,7 +110,7 @@ def beam_search(
     capacity = 2
     for t in range(len(frames)):
         for symbol in range(blank):
-            capacity += width if frames[t, symbol] >= floor else 0
+            capacity += 0 if frames[t, symbol] < floor else width
     links, reals = (
         np.empty((capacity, HISTORY + 1), np.int64),
         np.empty((capacity, NEXT_SYMBOL + 1)),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypedDict
 
+from ocrmem.errors import InputError
 from ocrmem.files import StrPath
 
 WordList = StrPath | Iterable[str]  # a file with one entry a line, or the entries themselves
@@ -30,3 +31,11 @@ class Options:
     pattern: str | None = None
     context_weight: float = 1.0
     profile: StrPath | None = None
+
+
+def parse_memory(text: str) -> int | None:
+    if text.lower() in ("all", "none", "full"):
+        return None
+    if not text.isdecimal() or len(text) > 9:
+        raise InputError(f"memory must be a whole number from 0, or `all`; got {text}")
+    return int(text)

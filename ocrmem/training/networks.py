@@ -49,7 +49,6 @@ class GlyphNetwork(nn.Module):
 class LineNetwork(nn.Module):
     """`(n, 1, 32, width)` strips to `(n, width / 4, ...)` frames.
 
-    Embeddings are taken before the widest layers, so that they describe the glyph's own shape.
     The wide layers compare gaps and sizes along the line, which settles spaces and case.
     """
 
@@ -74,6 +73,5 @@ class LineNetwork(nn.Module):
         return _Residual(nn.Sequential(convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)))
 
     def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
-        shapes = self.shape(strips)
-        frames = self.context(shapes).permute(0, 2, 3, 1).flatten(1, 2)
-        return shapes.permute(0, 2, 3, 1).flatten(1, 2), self.head(frames)
+        frames = self.context(self.shape(strips)).permute(0, 2, 3, 1).flatten(1, 2)
+        return frames, self.head(frames)

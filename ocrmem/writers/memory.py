@@ -1,22 +1,64 @@
 """A writer's kernel memory: their own glyphs vote on the frames that resemble them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ocrmem.decoders.window_index import kernel_weights, squared_distances
+from ocrmem.errors import InputError
 from ocrmem.features.frames import Frames
-from ocrmem.files import StrPath
+from ocrmem.features.network import unit_length
+from ocrmem.files import StrPath, naming
+from ocrmem.inputs.sheets import open_pages
+from ocrmem.inputs.sources import Item
 from ocrmem.parts import Parts
+from ocrmem.writers.profile import Entry, read_entries
+from ocrmem.writers.teaching import align_label
+
+# Chosen on validation writers, each taught 20 words.
+BANDWIDTH = 0.53
+STRENGTH = 10.0
+DEFERENCE = 0.22  # a vote is scaled by this power of the network's probability for that letter
+FULL_VOICE = 150  # glyphs; a larger memory votes more precisely, but no louder
 
 
-@dataclass
+@dataclass(frozen=True)
 class WriterMemory:
     embeddings: np.ndarray
-    votes: np.ndarray
+    ballots: np.ndarray  # (glyphs, symbols), one-hot
 
     @staticmethod
-    def load(profile: StrPath, parts: Parts) -> "WriterMemory | None":
-        return None
+    def load(profile: StrPath, parts: Parts) -> "WriterMemory":
+        entries = read_entries(profile)
+        with naming(profile):
+            return WriterMemory.of(entries, parts)
+
+    @staticmethod
+    def of(entries: Iterable[Entry], parts: Parts) -> "WriterMemory":
+        symbols, embeddings, states = len(parts.alphabet.symbols), [], [np.zeros(0, int)]
+        for entry in entries:
+            page = next(open_pages(Item(None, entry.ink)))
+            try:
+                aligned = align_label(page, entry.label, parts)
+            except InputError:  # another model's alphabet may not spell it; the entry stays stored
+                continue
+            glyphs = (aligned.states < symbols) & (aligned.fit > -np.inf)
+            embeddings += list(unit_length(aligned.frames.embeddings[aligned.peaks[glyphs]]))
+            states.append(aligned.states[glyphs])
+        ballots = np.eye(symbols, dtype=np.float32)[np.concatenate(states)]
+        return WriterMemory(np.array(embeddings), ballots)
 
     def adapted(self, frames: Frames) -> np.ndarray:
-        return frames.chances
+        """The vote decides which symbol a frame shows. Whether it shows one is left alone."""
+        if not len(self.ballots):
+            return frames.chances
+        distances = squared_distances(unit_length(frames.embeddings), self.embeddings)
+        votes = kernel_weights(distances / -(BANDWIDTH**2), "gaussian") @ self.ballots
+        strength = STRENGTH * min(FULL_VOICE / len(self.ballots), 1)
+        chances = frames.chances.copy()
+        glyph = chances[:, :-2].sum(1, keepdims=True) + 1e-300
+        shares = chances[:, :-2] / glyph + 1e-300
+        shares += strength * votes * shares**DEFERENCE
+        chances[:, :-2] = shares * (glyph / shares.sum(1, keepdims=True))
+        return chances
