@@ -128,9 +128,13 @@ class _Job:
         self.steps = len(self.rows) * self.matrix.size
 
     def padded(self, probabilities: np.ndarray) -> np.ndarray:
-        out = np.ascontiguousarray(np.pad(probabilities, (0, -len(probabilities) % loops.LANES)))
+        wide = np.pad(probabilities, (0, -len(probabilities) % loops.LANES))
+        # Vector loads are faster from addresses that are multiples of 64 bytes.
+        room = np.empty(wide.size + 8)
+        out = room[-room.ctypes.data % 64 // 8 :][: wide.size].reshape(wide.shape)
         with np.errstate(divide="ignore"):
-            return np.log(out) if self.logs else out
+            out[:] = np.log(wide) if self.logs else wide
+        return out
 
     def likelihoods(self, span: slice, out: np.ndarray | None = None) -> np.ndarray:
         rows = np.ascontiguousarray(self.rows[span])

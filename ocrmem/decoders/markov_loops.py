@@ -18,22 +18,24 @@ vectorised = partial(Loop, exact=False)
 
 
 @helper
-def _advance(belief: Array, matrix: Array, out: Array, logs: bool) -> None:
-    """out = belief @ matrix"""
+def _advance(belief: Array, scale: float, m: Array, out: Array, logs: bool) -> None:
+    """out = scale * belief @ m"""
     if logs:
-        for j in range(len(matrix)):
+        for j in range(len(m)):
             out[j] = -np.inf
-            for i in range(len(matrix)):
-                out[j] = np.logaddexp(out[j], belief[i] + matrix[i, j])
+            for i in range(len(m)):
+                out[j] = np.logaddexp(out[j], belief[i] + scale + m[i, j])
         return
-    m = matrix
-    for i in range(0, len(m), 8):
-        a, b, c, d = belief[i], belief[i + 1], belief[i + 2], belief[i + 3]
-        e, f, g, h = belief[i + 4], belief[i + 5], belief[i + 6], belief[i + 7]
+    for j in range(len(m)):
+        out[j] = 0.0
+    for block in range(len(m) // 8):
+        i = 8 * block
+        a, b, c = scale * belief[i], scale * belief[i + 1], scale * belief[i + 2]
+        d, e, f = scale * belief[i + 3], scale * belief[i + 4], scale * belief[i + 5]
+        g, h = scale * belief[i + 6], scale * belief[i + 7]
         for j in range(len(m)):
             low = a * m[i, j] + b * m[i + 1, j] + c * m[i + 2, j] + d * m[i + 3, j]
-            high = e * m[i + 4, j] + f * m[i + 5, j] + g * m[i + 6, j] + h * m[i + 7, j]
-            out[j] = low + high + (out[j] if i else 0.0)
+            out[j] += low + e * m[i + 4, j] + f * m[i + 5, j] + g * m[i + 6, j] + h * m[i + 7, j]
 
 
 @helper
@@ -42,47 +44,39 @@ def _larger(a: float, b: float) -> float:
 
 
 @helper
-def _advance_best(score: Array, m: Array, out: Array) -> None:
+def _advance_best(score: Array, matrix: Array, out: Array) -> None:
     """`_advance` with max in place of the sum, in logs."""
-    for i in range(0, len(m), 8):
-        a, b, c, d = score[i], score[i + 1], score[i + 2], score[i + 3]
-        e, f, g, h = score[i + 4], score[i + 5], score[i + 6], score[i + 7]
-        for j in range(len(m)):
-            ab, cd = (
-                _larger(a + m[i, j], b + m[i + 1, j]),
-                _larger(c + m[i + 2, j], d + m[i + 3, j]),
-            )
-            ef = _larger(e + m[i + 4, j], f + m[i + 5, j])
-            gh = _larger(g + m[i + 6, j], h + m[i + 7, j])
-            out[j] = _larger(_larger(_larger(ab, cd), _larger(ef, gh)), out[j] if i else -np.inf)
+    for j in range(len(matrix)):
+        out[j] = -np.inf
+    for block in range(len(matrix) // 8):
+        m, w = matrix[8 * block : 8 * block + 8], score[8 * block : 8 * block + 8]
+        a, b, c, d, e, f, g, h = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
+        for j in range(len(matrix)):
+            ab, cd = _larger(a + m[0, j], b + m[1, j]), _larger(c + m[2, j], d + m[3, j])
+            ef, gh = _larger(e + m[4, j], f + m[5, j]), _larger(g + m[6, j], h + m[7, j])
+            out[j] = _larger(_larger(_larger(ab, cd), _larger(ef, gh)), out[j])
 
 
 @helper
-def _observe(prior: Array, rows: Array, t: int, belief: Array, logs: bool) -> bool:
-    """belief = prior * rows[t], normalised. False if that is zero everywhere."""
-    states = rows.shape[1]
+def _observe(prior: Array, rows: Array, t: int, belief: Array, logs: bool) -> float:
+    """belief = prior * rows[t]. Returns the scale that normalises it: infinite if it is all zero."""
     if logs:
         total = -np.inf
-        for j in range(states):
+        for j in range(rows.shape[1]):
             belief[j] = prior[j] + rows[t, j]
             total = np.logaddexp(total, belief[j])
-        for j in range(states):
-            belief[j] -= total
-        return bool(total > -np.inf)
+        return -total
     total = 0.0
-    for j in range(states):
+    for j in range(rows.shape[1]):
         belief[j] = prior[j] * rows[t, j]
         total += belief[j]
-    scale = 1 / total
-    for j in range(states):
-        belief[j] *= scale
-    return total > 0
+    return 1 / total
 
 
 @helper
-def _store(belief: Array, rows: Array, t: int) -> None:
+def _store(belief: Array, scale: float, rows: Array, t: int, logs: bool) -> None:
     for j in range(rows.shape[1]):
-        rows[t, j] = belief[j]
+        rows[t, j] = belief[j] + scale if logs else belief[j] * scale
 
 
 @vectorised
@@ -113,21 +107,20 @@ def forward(
     belief, prior = np.zeros(len(start)), np.zeros(len(start))
     for sequence in range(len(bounds) - 1):
         first, stop = bounds[sequence], bounds[sequence + 1]
-        # Last windows first, so that each still finds likelihoods in the rows before it.
-        for last in range(stop - 1, first + memory - 1, -1):
-            possible = _observe(steady, rows, last - memory, belief, logs)
-            for t in range(last - memory + 1, last + 1):
-                _advance(belief, matrix, prior, logs)
-                possible &= _observe(prior, rows, t, belief, logs)
-            if not possible:
-                return last
-            _store(belief, rows, last)
-        for t in range(first, min(first + memory, stop)):
-            if t > first:
-                _advance(belief, matrix, prior, logs)
-            if not _observe(prior if t > first else start, rows, t, belief, logs):
-                return t
-            _store(belief, rows, t)
+        # Windows go last first, so that each still finds likelihoods in the rows before it.
+        # The final pass is the plain filter over the rows that can see the sequence's start.
+        for last in range(stop - 1, min(first + memory, stop) - 2, -1):
+            opening = last < first + memory
+            for j in range(len(prior)):
+                prior[j] = start[j] if opening else steady[j]
+            for t in range(first if opening else last - memory, last + 1):
+                scale = _observe(prior, rows, t, belief, logs)
+                if scale == np.inf:
+                    return t
+                if opening or t == last:
+                    _store(belief, scale, rows, t, logs)
+                if t < last:
+                    _advance(belief, scale, matrix, prior, logs)
     return -1
 
 
@@ -146,12 +139,13 @@ def backward(
         for j in range(len(end)):
             future[j] = end[j]
         for t in range(bounds[sequence + 1] - 1, bounds[sequence] - 1, -1):
-            if not _observe(future, filtered, t, belief, logs):
+            scale = _observe(future, filtered, t, belief, logs)
+            if scale == np.inf:
                 return t
-            _store(belief, filtered, t)
+            _store(belief, scale, filtered, t, logs)
             if t > bounds[sequence]:
-                _observe(future, rows, t, belief, logs)
-                _advance(belief, transposed, future, logs)
+                scale = _observe(future, rows, t, belief, logs)
+                _advance(belief, scale, transposed, future, logs)
     return -1
 
 

@@ -76,7 +76,9 @@ def create_app(model: Model, profiles: Path, host: str = "127.0.0.1") -> FastAPI
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(_: Request, error: RequestValidationError) -> Response:
-        return _json({"detail": "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())}, 422)
+        return _json(
+            {"detail": "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())}, 422
+        )
 
     @app.exception_handler(OSError)
     async def unwritable(_: Request, error: OSError) -> Response:
@@ -97,7 +99,9 @@ def create_app(model: Model, profiles: Path, host: str = "127.0.0.1") -> FastAPI
     ) -> Response:
         """What `ocrmem read --format json` prints."""
         options = decoder, parse_memory(memory), charset, context_weight
-        changes = dict(zip(("decoder", "memory", "charset", "context_weight"), options, strict=True))
+        changes = dict(
+            zip(("decoder", "memory", "charset", "context_weight"), options, strict=True)
+        )
 
         def work() -> Reading:
             reader = shelf.reader(profile)

@@ -80,7 +80,9 @@ def _columns(reader: Reader, page: SeenPage, frames: Frames, memory: int) -> lis
         alone, kernel, bayes = (case(symbols[decision.states[i]]) for decision in decisions)
         shown = (-(evidence[i] + 2 * result[i])).argsort()[:CANDIDATES]
         candidates = [
-            Candidate(case(symbols[s]), *(round(p.item(i, s), 4) for p in (evidence, prediction, result)))
+            Candidate(
+                case(symbols[s]), *(round(p.item(i, s), 4) for p in (evidence, prediction, result))
+            )
             for s in shown.tolist()
         ]
         columns.append(Column(box, places[i], alone, kernel, bayes, whole[i], candidates))

@@ -24,7 +24,9 @@ def serve(model: Model, host: str, port: int, profiles: Path | None, browser: bo
         app = create_app(model, profiles or user_data_path("ocrmem") / "profiles", host)
         _warm_up(model)
         listener.listen(128)
-        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
         address = f"http://{name}:{listener.getsockname()[1]}/"
         print(f"ocrmem is at {address}  Press Ctrl+C to stop.", flush=True)
         if browser:

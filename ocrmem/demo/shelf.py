@@ -20,7 +20,9 @@ class Shelf:
         self._reader_at = lru_cache(8)(self._read_with)
 
     def names(self) -> list[str]:
-        return sorted(path.stem for path in self.folder.glob("*.json") if _NAME.fullmatch(path.stem))
+        return sorted(
+            path.stem for path in self.folder.glob("*.json") if _NAME.fullmatch(path.stem)
+        )
 
     def entries(self, name: str) -> list[Entry]:
         return read_entries(self._existing(name))

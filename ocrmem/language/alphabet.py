@@ -15,6 +15,7 @@ LINE_CHARACTERS = string.ascii_letters + string.digits + ".,'-/:?!@ "
 class Alphabet:
     """The line network has one class for each character, then `other`, then CTC's blank.
 
+    Every letter comes in both cases.
     `other` is ink that is no character of the alphabet. Folding merges the cases of a letter and
     gives the classes `symbols`, space, other, blank. Space is the chain's word boundary.
     """
@@ -46,9 +47,10 @@ class Alphabet:
         return np.array([*folded, len(states), len(states) + 1])
 
     @cached_property
-    def folding(self) -> np.ndarray:
-        """The matrix that sums class probabilities into folded ones."""
-        return np.eye(len(self.symbols) + 3)[self.folded_class]
+    def cases(self) -> tuple[np.ndarray, np.ndarray]:
+        """The small form of each folded class, and the capital of each letter, as classes."""
+        plain = [*self.encode(self.symbols + " "), self.classes - 2, self.classes - 1]
+        return np.array(plain), np.array(self.encode(self.symbols[: self.letters].upper()))
 
     def encode(self, text: str) -> list[int]:
         other = len(self.characters)

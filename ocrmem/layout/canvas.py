@@ -8,7 +8,7 @@ import numpy as np
 from ocrmem.layout import rules
 from ocrmem.layout.lines import Row, bridges, find_rows, letter_sized
 from ocrmem.layout.marks import Mark, find_marks, inked, text_height, without_surroundings
-from ocrmem.layout.skew import best_slope, levelled
+from ocrmem.layout.skew import STEEPEST, best_slope, levelled
 
 UNMOVED = np.eye(2, 3)
 
@@ -32,7 +32,7 @@ class Canvas:
     def show(self, ink: np.ndarray) -> None:
         self.ink, self.mask = ink, inked(ink)
         marks, self.labels = find_marks(self.mask)
-        self.marks = without_surroundings(marks, ink.shape)
+        self.marks = without_surroundings(marks, self.labels)
         self.height = text_height(self.marks)
 
     def level(self, slope: float) -> None:
@@ -54,18 +54,29 @@ class Canvas:
 
     def level_writing(self) -> None:
         letters = letter_sized(self.marks, self.height)
-        if len(letters) < 12 or self.back is not UNMOVED:
+        middles = [mark.middle for mark in letters]
+        if (
+            len(letters) < 5
+            or max(middles) - min(middles) < self.height
+            or self.back is not UNMOVED
+        ):
             return
-        xs, ys = np.array([(mark.left + mark.width / 2, mark.middle) for mark in letters]).T
-        if np.ptp(ys) > 1.5 * self.height:
+        xs, ys = np.array([mark.left + mark.width / 2 for mark in letters]), np.array(middles)
+        if np.ptp(ys) < STEEPEST * np.ptp(xs) + self.height and len(letters) < 16 and np.ptp(xs):
+            slope = float(np.polyfit(xs, ys, 1)[0].clip(-STEEPEST, STEEPEST))
+            if (ys - slope * xs).std() > 0.35 * self.height:
+                return
+        elif len(letters) >= 12:
             slope = best_slope(xs, ys, self.height / 2)
-            if abs(slope) > 0.02 and abs(slope) * np.ptp(xs) > 0.6 * self.height:
-                self.level(slope)
+        else:
+            return
+        if abs(slope) > 0.02 and abs(slope) * np.ptp(xs) > 0.8 * self.height:
+            self.level(slope)
 
     def rows(self) -> list[Row]:
         letters = letter_sized(self.marks, self.height)
-        if tall := [mark for mark in letters if mark.height > 1.8 * self.height]:
-            usual = [mark for mark in letters if mark.height <= 1.8 * self.height]
+        if tall := [mark for mark in letters if mark.height > 1.6 * self.height]:
+            usual = [mark for mark in letters if mark.height <= 1.6 * self.height]
             if cuts := bridges(tall, find_rows(usual)):
                 ink = self.ink.copy()
                 for mark, y in cuts:

@@ -5,6 +5,7 @@ import numpy as np
 
 INKED = 56  # a pixel of an ink map above this is part of a mark
 FAINTEST = 12  # grey levels between the paper's noise and the darkest mark, below which it is blank
+FAINT_INK = 110  # writing this strong, of 255, is raised to full strength
 WORKING_SIDE = 400
 
 
@@ -22,7 +23,14 @@ def ink_map(grey: np.ndarray) -> np.ndarray:
     if paper - darkest < max(FAINTEST, 2.5 * noise):
         return np.zeros_like(grey)
     gain = 255 / (paper - darkest)
-    return cv2.addWeighted(lightness, -gain, lightness, 0, paper * gain)
+    return _evened(cv2.addWeighted(lightness, -gain, lightness, 0, paper * gain))
+
+
+def _evened(ink: np.ndarray) -> np.ndarray:
+    """Strengthen faint writing that shares the page with black print."""
+    side = min(max(min(ink.shape) // 10, 11), 25) | 1
+    strongest = cv2.dilate(ink, np.ones((side, side), np.uint8))
+    return cv2.divide(ink, np.maximum(strongest, FAINT_INK, out=strongest), scale=255)
 
 
 def _shrunk(grey: np.ndarray, factor: int) -> np.ndarray:

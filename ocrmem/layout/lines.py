@@ -6,6 +6,9 @@ from functools import cached_property
 
 from ocrmem.layout.marks import SMALLEST_LETTER, Mark
 
+MOST_BRIDGES = 300
+Trail = tuple[float, float, list[Mark]]  # a running middle and height, and the marks so far
+
 
 @dataclass
 class Row:
@@ -20,6 +23,10 @@ class Row:
     @cached_property
     def middle(self) -> float:
         return sum(mark.middle for mark in self.letters) / len(self.letters)
+
+    @cached_property
+    def area(self) -> float:
+        return sorted(mark.area for mark in self.letters)[len(self.letters) // 2]
 
     def around(self, x: float) -> list[Mark]:
         place = bisect(self.letters, (x,))
@@ -60,11 +67,11 @@ def _nearby(rows: list[Row], y: float, count: int) -> list[Row]:
 
 def _chained(letters: list[Mark]) -> list[Row]:
     """Follow each line from left to right, by the running middle of its latest letters."""
-    trails: list[tuple[float, float, list[Mark]]] = []
+    trails: list[Trail] = []
     for mark in sorted(letters):
         y, place = mark.middle, bisect_left(trails, (mark.middle,))
         near = range(max(place - 1, 0), min(place + 1, len(trails)))
-        index = min(near, key=lambda i: abs(trails[i][0] - y), default=None)
+        index = min(near, key=lambda i: _misfit(trails[i], mark), default=None)
         trail = y, float(mark.height), [mark]
         if index is not None:
             middle, height, members = trails[index]
@@ -81,22 +88,48 @@ def _chained(letters: list[Mark]) -> list[Row]:
     return [Row(members) for _, _, members in trails]
 
 
+def _stacked_width(one: Mark, other: Mark) -> float:
+    if abs(one.middle - other.middle) < 0.36 * (one.height + other.height):
+        return 0
+    return max(min(one.right, other.right) - max(one.left, other.left), 0)
+
+
+def _misfit(trail: Trail, mark: Mark) -> float:
+    """A trail of a few commas must not draw letters away from a real line."""
+    middle, height, members = trail
+    distance = abs(middle - mark.middle) / (height + mark.height)
+    return distance + (distance > 0.33) + 0.25 / len(members) + 0.15 * (height < 0.7 * mark.height)
+
+
 def _belongs(row: Row, host: Row) -> bool:
     """Two lines are only two if letters of one stand over letters of the other."""
     stacked = apart = width = 0.0
-    for mark in row.letters:
+    gaps = [max(host.gap_to(mark), 0) for mark in row.letters]
+    # Where one follows the other on a slope, only the letters at the joint are level.
+    reach = min(gaps) + row.height
+    closest = [mark for mark, gap in zip(row.letters, gaps, strict=True) if gap <= reach]
+    for mark in closest:
         near = host.around(mark.left)
         top, bottom = min(m.top for m in near), max(m.bottom for m in near)
-        apart += max(top - mark.bottom, mark.top - bottom) / len(row.letters)
+        apart += max(top - mark.bottom, mark.top - bottom) / len(closest)
         width += mark.width
         for other in near:
-            if abs(other.middle - mark.middle) > 0.36 * (other.height + mark.height):
-                stacked += max(min(other.right, mark.right) - max(other.left, mark.left), 0)
+            stacked += _stacked_width(other, mark)
     span = row.letters[-1].right - row.letters[0].left
-    scattered = len(row.letters) < 3 or width < 0.3 * span
-    if scattered and row.height < 0.62 * host.height:  # bars, dots and accents
+    scattered = len(row.letters) < 3 or sum(mark.width for mark in row.letters) < 0.3 * span
+    if scattered and (
+        row.area < 0.55 * host.area or row.height < 0.45 * host.height
+    ):  # bars, dots and accents
         return apart < 0.35 * host.height
-    return stacked < 0.3 * width and apart < -0.15 * min(row.height, host.height)
+    if 3 * len(row.letters) < len(host.letters) and scattered and apart < -0.15 * host.height:
+        return True  # pieces of letters, and commas
+    shared = min(row.letters[-1].right, host.letters[-1].right) - max(
+        row.letters[0].left, host.letters[0].left
+    )
+    if shared < host.height / 2:  # side by side
+        return apart < 0.2 * min(row.height, host.height)
+    offset = sum(mark.middle - host.middle_at(mark.left) for mark in closest) / len(closest)
+    return stacked < 0.3 * width and abs(offset) < 0.42 * (row.height + host.height)
 
 
 def row_for(mark: Mark, rows: list[Row]) -> int | None:
@@ -116,12 +149,22 @@ def row_for(mark: Mark, rows: list[Row]) -> int | None:
 def bridges(tall: list[Mark], rows: list[Row]) -> list[tuple[Mark, int]]:
     """Marks in which letters of two lines touch, each with the height at which to cut it."""
     cuts = []
-    for mark in tall:
+    for mark in tall[:MOST_BRIDGES]:
+        # Among other tall marks it is just large writing beside small print.
+        peers = (
+            sum(_beside(m, mark) and abs(m.middle - mark.middle) < m.height / 3 for m in tall) - 1
+        )
         middles = [
             row.middle_at(mark.left)
             for row in _nearby(rows, mark.middle, 3)
-            if len(row.letters) > 1 and row.gap_to(mark) < 2 * row.height
+            if sum(_beside(m, mark) for m in row.around(mark.left + mark.width / 2)) > peers
+            and row.area > 0.2 * mark.area
+            and len(row.letters) > 1
         ]
         crossed = sorted(y for y in middles if mark.top < y < mark.bottom)
         cuts += [(mark, round((a + b) / 2)) for a, b in zip(crossed, crossed[1:], strict=False)]
     return cuts
+
+
+def _beside(other: Mark, mark: Mark) -> bool:
+    return max(other.left - mark.right, mark.left - other.right) < 1.5 * mark.height

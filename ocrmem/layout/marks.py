@@ -42,7 +42,9 @@ def inked(ink: np.ndarray) -> np.ndarray:
 
 def find_marks(mask: np.ndarray) -> tuple[list[Mark], np.ndarray]:
     """The marks, and the label of the mark at each pixel."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    # With short labels OpenCV uses no threads, whose start costs more than labelling a word.
+    kind = cv2.CV_16U if mask.size < 100_000 else cv2.CV_32S
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask, ltype=kind)
     kept = np.arange(1, count)
     if count > 2000:  # grain, which would only slow the later steps
         kept = kept[stats[1:, cv2.CC_STAT_AREA] > 4]
@@ -66,18 +68,21 @@ def text_height(marks: list[Mark]) -> int:
     return 0
 
 
-def without_surroundings(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
+def without_surroundings(marks: list[Mark], labels: np.ndarray) -> list[Mark]:
     """Drop solid shapes at the picture's edge: the table, a finger, the lid of the scanner."""
-    thickness = [mark.area / (mark.width + mark.height) for mark in marks]
-    if max(thickness, default=0) < 8:
+    rows, columns = labels.shape
+    inner = [m for m in marks if m.left and m.top and m.right < columns and m.bottom < rows]
+    if len(inner) == len(marks):
         return marks
-    at_edge = [not (m.left and m.top and m.right < shape[1] and m.bottom < shape[0]) for m in marks]
-    inner = [
-        thick
-        for mark, thick, edge in zip(marks, thickness, at_edge, strict=True)
-        if not edge and mark.height > 2 * SMALLEST_LETTER
-    ]
-    solid = 3 * float(np.median(inner)) if inner else np.inf
-    return [
-        m for m, t, edge in zip(marks, thickness, at_edge, strict=True) if not edge or t < solid
-    ]
+    pens = [m.area / (m.width + m.height) for m in inner if m.height > 2 * SMALLEST_LETTER]
+    if not pens:
+        return marks
+    block = np.ones((max(int(2.5 * np.median(pens)), 9),) * 2, np.uint8)
+
+    def solid(mark: Mark) -> bool:
+        own = (labels[mark.place] == mark.label).view(np.uint8)
+        return (
+            min(own.shape) > len(block) and cv2.countNonZero(cv2.erode(own, block)) > mark.area / 3
+        )
+
+    return sorted(inner + [mark for mark in set(marks).difference(inner) if not solid(mark)])

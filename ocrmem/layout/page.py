@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from ocrmem.layout.canvas import Canvas, Phrase
-from ocrmem.layout.lines import Row, row_for
-from ocrmem.layout.marks import Mark, inked
+from ocrmem.layout.lines import Row, find_rows, letter_sized, row_for
+from ocrmem.layout.marks import Mark, inked, text_height
 
 
 @dataclass
@@ -23,20 +23,36 @@ def find_lines(ink: np.ndarray) -> Layout:
     canvas = Canvas(ink[top : top + height + 4, left : left + width + 4] if width else ink)
     canvas.erase_rules()
     canvas.level_writing()
-    rows = canvas.rows()
-    members = [list(row.letters) for row in rows]
-    if rows and (small := set(canvas.marks).difference(*members)):
-        speck = 0.4 * canvas.pen_width() ** 2
-        for mark in small:
-            index = row_for(mark, rows) if mark.area >= speck else None
-            if index is not None and _is_writing(mark, rows[index], len(canvas.ink)):
-                members[index].append(mark)
     lines = [
         [canvas.cut_out(phrase) for phrase in _phrases(sorted(marks), row.height)]
-        for row, marks in zip(rows, members, strict=True)
-        if not _is_stray(row, canvas, len(rows))
+        for row, marks in _rows_with_marks(canvas)
     ]
-    return Layout(lines, canvas.back + [[0, 0, left], [0, 0, top]] if left or top else canvas.back)
+    back = canvas.back + np.array([[0, 0, left], [0, 0, top]]) if left or top else canvas.back
+    return Layout(lines, back)
+
+
+def _rows_with_marks(canvas: Canvas) -> list[tuple[Row, list[Mark]]]:
+    """Each row with its letters, dots, bars and commas."""
+    rows = canvas.rows()
+    rows = [row for row in rows if not _is_stray(row, canvas, len(rows))]
+    members, left_over = [list(row.letters) for row in rows], []
+    if rows and (small := set(canvas.marks).difference(*members)):
+        speck = 0.4 * canvas.pen_width() ** 2
+        for mark in (mark for mark in small if mark.area >= speck):
+            if (index := row_for(mark, rows)) is None:
+                left_over.append(mark)
+            elif _is_writing(mark, rows[index], len(canvas.ink)):
+                members[index].append(mark)
+    found = list(zip(rows, members, strict=True))
+    if len(left_over) > 2:  # a line of much smaller writing than the rest
+        smaller = find_rows(letter_sized(left_over, text_height(left_over)))
+        found += [(row, row.letters) for row in smaller if _is_close_set(row)]
+    return sorted(found, key=lambda pair: pair[0].middle)
+
+
+def _is_close_set(row: Row) -> bool:
+    span, count = row.letters[-1].right - row.letters[0].left, len(row.letters)
+    return count > 2 and row.height > 7 and span < 2.5 * count * row.height
 
 
 def _is_writing(mark: Mark, row: Row, page_height: int) -> bool:

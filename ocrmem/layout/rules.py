@@ -109,8 +109,15 @@ def _ruling(mark: Mark, own: np.ndarray, ink: np.ndarray) -> _Ruling | None:
     rules = cv2.dilate(rules, np.ones((3, 1), np.uint8)) & mask
     flat = rules & ~_opened(mask, thickness + 2, 1) & ~darker
     posts, closed = _posts(mask, rules, thickness)
-    upright = posts & mask & ~_opened(mask & ~flat, 1, thickness + 3) & ~darker
-    return _Ruling(mark, flat | upright, int(rules.any(0).sum()), closed)
+    rest = mask & ~flat
+    _, lefts, rights = _runs(cv2.transpose(posts & rest))
+    width = int(np.percentile(rights - lefts, 40)) if len(lefts) else 0
+    rest &= ~(posts & ~_opened(rest, 1, width + 1) & ~darker)
+    # Crumbs that never leave the lines are corners and rough edges, not writing.
+    count, crumbs = cv2.connectedComponents(rest)
+    is_writing = np.zeros(count, bool)
+    is_writing[crumbs[(rest & ~cv2.dilate(rules | posts, np.ones((3, 3), np.uint8))) > 0]] = True
+    return _Ruling(mark, mask & ~is_writing[crumbs], int(rules.any(0).sum()), closed)
 
 
 def _runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,22 +7,25 @@ STEEPEST = 0.22  # a slope of about 12 degrees
 
 
 def best_slope(xs: np.ndarray, ys: np.ndarray, thickness: float) -> float:
-    """The slope along which the points pile up into rows of about this thickness."""
+    """The slope along which the points pile up into rows of this thickness, or 0 if in doubt."""
     xs = xs - xs.mean()
-    reach, slope = STEEPEST, 0.0
-    while True:
-        slopes = slope + np.linspace(-reach, reach, 21)
-        step = max(thickness, reach / 10 * float(np.ptp(xs)) / 2)
-        rows = (ys - slopes[:, None] * xs) * (2 / step)
-        rows = (rows - rows.min()).astype(np.intp)
-        size = int(rows.max()) + 2
-        piles = np.bincount((rows + size * np.arange(21)[:, None]).ravel(), minlength=21 * size)
-        piles = (piles + np.roll(piles, 1)).reshape(21, size)
-        sharpness = (piles * piles).sum(1)
-        slope = float(slopes[sharpness == sharpness.max()].mean())
-        if step == thickness:
-            return slope
+    reach, slope, step = 5 * STEEPEST, 0.0, np.inf
+    while step > thickness:
         reach /= 5
+        slopes = slope + np.linspace(-reach, reach, 21)
+        step = max(thickness, reach / 20 * float(np.ptp(xs)))
+        sharpness = _sharpness(xs, ys, slopes, step)
+        slope = float(slopes[sharpness == sharpness.max()].mean())
+    tilted, level = _sharpness(xs, ys, np.array([slope, 0]), thickness)
+    return slope if tilted > 1.15 * level else 0.0
+
+
+def _sharpness(xs: np.ndarray, ys: np.ndarray, slopes: np.ndarray, step: float) -> np.ndarray:
+    rows = (ys - slopes[:, None] * xs) * (2 / step)
+    rows = (rows - rows.min()).astype(np.intp)
+    size, count = int(rows.max()) + 2, len(slopes)
+    piles = np.bincount((rows + size * np.arange(count)[:, None]).ravel(), minlength=count * size)
+    return ((piles + np.roll(piles, 1)).reshape(count, size) ** 2).sum(1)
 
 
 def levelled(ink: np.ndarray, slope: float) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -17,10 +18,11 @@ from ocrmem.reading.results import Failure
 
 Result = TypeVar("Result")
 Job = Callable[[Item], Result]
-MANY_ITEMS, MUCH_WORK = 64, 0.8  # items or seconds, past which helper processes pay for their start
+# Helper processes take a second to start, which only this many items or seconds of work repay.
+MANY_ITEMS, MUCH_WORK = 500, 1.2
 CHUNK_SECONDS, LARGEST_CHUNK = 0.02, 32
 IDLE_SECONDS = 60
-_HELPER_ENVIRONMENT = dict.fromkeys(
+_ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
 _helper_job: Job[Any]
@@ -42,66 +44,60 @@ def run_chunk(job: Job[Result], items: Iterable[Item]) -> list[Result | Failure]
 def run_batch(job: Job[Result], items: Iterable[Item], many: bool) -> Iterator[Result | Failure]:
     """This process works throughout. Helpers join if there are `many` items, or it proves so."""
     items, helpers = iter(items), None
-    waiting: deque[Future[list[Result | Failure]] | list[Result | Failure]] = deque()
+    waiting: deque[Future[list[Result | Failure]]] = deque()
     started, busy, size = time.monotonic(), 0.0, 1
-    while True:
-        keeping_busy = busy > MUCH_WORK and busy > (time.monotonic() - started) / 2
+    while chunk := list(islice(items, size)):
+        keeping_busy = busy > max(MUCH_WORK, (time.monotonic() - started) / 2)
         if helpers is None and (many or keeping_busy) and core_count() > 1:
             always_compile()
-            helpers = _Helpers.for_job(job)
-        if not (chunk := list(islice(items, size))):
-            break
-        if helpers and helpers.have_room(
-            sum(isinstance(w, Future) and not w.done() for w in waiting)
-        ):
+            helpers = _Helpers.for_job(job, chunk)
+        if helpers and helpers.have_room(sum(not future.done() for future in waiting)):
             waiting.append(helpers.pool.submit(_help, chunk))
         else:
             before = time.monotonic()
-            waiting.append(run_chunk(job, chunk))
-            spent = time.monotonic() - before
-            busy += spent
+            waiting.append(Future())
+            waiting[-1].set_result(run_chunk(job, chunk))
+            busy += (spent := time.monotonic() - before)
             if helpers:
                 size = min(int(CHUNK_SECONDS * len(chunk) / (spent + 1e-9)) + 1, LARGEST_CHUNK)
-        while waiting and (
-            not isinstance(waiting[0], Future)
-            or waiting[0].done()
-            or len(waiting) > 8 * core_count()
-        ):
-            yield from _results(waiting.popleft())
-    for pending in waiting:
-        yield from _results(pending)
-
-
-def _results(chunk: Future[list[Result]] | list[Result]) -> list[Result]:
-    return chunk.result() if isinstance(chunk, Future) else chunk
+        while waiting and (waiting[0].done() or len(waiting) > 8 * core_count()):
+            yield from waiting.popleft().result()
+    for future in waiting:
+        yield from future.result()
 
 
 class _Helpers:
-    """Processes that hold one job. The last ones are kept, so that a second batch starts at once."""
+    """Processes that hold one job. The latest are kept, so that a second batch starts at once."""
 
-    def __init__(self, job: Job[Any]) -> None:
+    def __init__(self, job: Job[Any], rehearsal: list[Item]) -> None:
         # Unlike the standard library's pools, loky neither forks nor re-runs the user's script.
         from loky import ProcessPoolExecutor
 
-        self.count = core_count() - 1
+        self.count, self.ready = core_count() - 1, threading.Event()
         self.pool = ProcessPoolExecutor(
             self.count,
             timeout=IDLE_SECONDS,
             initializer=_adopt,
             initargs=(job, os.getpid()),
-            env=_HELPER_ENVIRONMENT,
+            env=_ONE_THREAD,
         )
-        self.ready = self.pool.submit(_help, [])
+        threading.Thread(target=self._start, args=(rehearsal,)).start()
+
+    def _start(self, rehearsal: list[Item]) -> None:
+        """No real item waits on a helper that is still loading, or that cannot start at all."""
+        with suppress(Exception):
+            list(self.pool.map(_help, [rehearsal] * self.count))
+            self.ready.set()
 
     @staticmethod
-    def for_job(job: Job[Any]) -> "_Helpers":
+    def for_job(job: Job[Any], rehearsal: list[Item]) -> "_Helpers":
         if (helpers := _kept_helpers.get(job)) is None:
             _kept_helpers.clear()
-            helpers = _kept_helpers[job] = _Helpers(job)
+            helpers = _kept_helpers[job] = _Helpers(job, rehearsal)
         return helpers
 
     def have_room(self, running: int) -> bool:
-        return self.ready.done() and not self.ready.exception() and running < 3 * self.count
+        return self.ready.is_set() and running < 3 * self.count
 
 
 def _adopt(job: Job[Any], parent: int) -> None:

@@ -13,16 +13,14 @@ _LETTER_RUN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]{1,2}\b)?")
 
 class Caser:
     def __init__(self, alphabet: Alphabet) -> None:
-        find = alphabet.characters.find
-        self.columns = {s: (find(s), find(s.upper())) for s in alphabet.symbols if s.isalpha()}
+        plain, capitals = (classes.tolist() for classes in alphabet.cases)
+        self.columns = dict(zip(alphabet.symbols, zip(plain, capitals, strict=False), strict=False))
 
     def odds(self, symbol: str, frame: np.ndarray) -> float:
         """The log odds that this frame shows `symbol` as a capital."""
         if symbol not in self.columns:
             return 0.0
-        lower, upper = (
-            frame.item(column) if column >= 0 else 0.0 for column in self.columns[symbol]
-        )
+        lower, upper = map(frame.item, self.columns[symbol])
         return math.log((upper + 1e-200) / (lower + 1e-200))
 
     def written(self, text: str, frames: np.ndarray) -> str:

@@ -82,8 +82,8 @@ def _ctc(log_probabilities: Tensor, labels: Tensor, lengths: Tensor) -> Tensor:
 def train_line_network(samples: Samples, steps: int, checkpoint: Path) -> LineNetwork:
     torch.manual_seed(0)
     network = LineNetwork(samples.alphabet.classes)
-    folding = torch.from_numpy(samples.alphabet.folding).float().to(DEVICE)
     folded_class = torch.from_numpy(samples.alphabet.folded_class).to(DEVICE)
+    folding = functional.one_hot(folded_class).float()
 
     def batches_from(step: int) -> DataLoader[Batch]:
         workers = max(torch.get_num_threads() // 2, 1)

@@ -1,0 +1,86 @@
+"""The decoders beside hmmlearn, dynamax and faiss."""
+
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import ocrmem
+from ocrmem.datasets.emnist import load_emnist
+from ocrmem.datasets.sequences import assign_glyphs, words_from_chain
+from ocrmem.decoders import markov
+from scripts.bench.timing import heading, row, seconds
+
+GLYPHS, STATES, WORD = 10**6, 27, 8
+QUERIES = 50_000
+
+
+def hidden_markov() -> None:
+    import jax
+    from dynamax.hidden_markov_model import inference
+    from hmmlearn import _hmmc
+
+    chain = markov.Chain.stationary(ocrmem.load().parts.transitions("glyph"))
+    scores = np.random.default_rng(0).normal(0, 3, (GLYPHS, STATES))
+    given = chain.start, chain.transitions
+
+    def hmmlearn(job: str, rows: np.ndarray) -> Any:
+        """Its compiled core, without the checks and the model around it."""
+        if job == "Viterbi":
+            return _hmmc.viterbi(*given, rows)
+        likelihoods = np.exp(rows)
+        _, forward, scales = _hmmc.forward_scaling(*given, likelihoods)
+        if job == "smoother":
+            return forward * _hmmc.backward_scaling(*given, likelihoods, scales)
+        return forward
+
+    dynamax: dict[str, Callable[[Any], Any]] = {
+        "filter": lambda rows: inference.hmm_filter(*given, rows).filtered_probs,
+        "smoother": lambda rows: inference.hmm_smoother(*given, rows).smoothed_probs,
+        "Viterbi": lambda rows: inference.hmm_posterior_mode(*given, rows),
+    }
+    heading("Million glyphs a second, 27 states", "job", "ocrmem", "hmmlearn", "dynamax", "ratio")
+    for shape, length in (("one sequence", GLYPHS), ("8-letter words", WORD)):
+        words, lengths = scores.reshape(-1, length, STATES), np.full(GLYPHS // length, length)
+        on_device, peers = jax.numpy.asarray(words if length == WORD else scores), {}
+        for job, run in dynamax.items():
+            compiled = jax.jit(jax.vmap(run) if length == WORD else run)
+            peers[job] = (
+                seconds(lambda: [hmmlearn(job, word) for word in words], 1),  # noqa: B023
+                seconds(lambda: compiled(on_device).block_until_ready(), 2),  # noqa: B023
+            )
+        ours = {
+            "filter": partial(ocrmem.posteriors, scores, chain.transitions, None, lengths),
+            "memory 1": partial(ocrmem.posteriors, scores, chain.transitions, 1, lengths),
+            "smoother": partial(markov.smoothed, scores, chain, lengths),
+            "Viterbi": partial(markov.viterbi, scores, chain, lengths),
+        }
+        for job, work in ours.items():
+            own, theirs = seconds(work), peers.get(job, peers["filter"])
+            rates = (f"{1 / time:.1f}" for time in (own, *theirs))
+            row(f"{job}, {shape}", *rates, f"{min(theirs) / own:.1f}x")
+
+
+def kernel_rule(model: ocrmem.Model) -> None:
+    import faiss
+
+    context, test, rng = model.parts.glyph_context, load_emnist("test"), np.random.default_rng(0)
+    words = words_from_chain(model.parts.transitions("glyph"), QUERIES, rng)
+    queries = model.embed(test.images)[assign_glyphs(words.labels, test.labels, rng)]
+    training = context.kernel_data.embeddings[context.kernel_data.sequence]
+
+    index = faiss.IndexFlatL2(2 * training.shape[1])
+    index.add(np.hstack([training[1:], training[:-1]]))
+    windows = np.hstack([queries[1:], queries[:-1]])[:10_000]
+    theirs = len(windows) / seconds(lambda: index.search(windows, 1), 1)
+
+    tracemalloc.start()
+    rule = context.kernel_rule(1)
+    rule.predict(queries, words.lengths)
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    own = len(queries) / seconds(lambda: rule.predict(queries, words.lengths), 1)
+    heading("Kernel rule, memory 1, queries a second", "ocrmem", "faiss", "ratio", "ocrmem's peak")
+    row(f"{own:,.0f}", f"{theirs:,.0f}", f"{own / theirs:.1f}x", f"{peak:.0f} MB")
