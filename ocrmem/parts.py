@@ -55,9 +55,9 @@ class Parts:
         def kernel_data() -> KernelData:
             arrays = self.folder.arrays(f"{kind}-kernel.npz")
             return KernelData(
-                unit_length(arrays["embeddings"].astype(np.float32)),
-                *(arrays[name].astype(np.int64) for name in ("labels", "sequence", "lengths")),
-                *(settings[name] for name in ("bandwidth", "lag_weights", "density_bandwidth")),
+                embeddings=unit_length(arrays["embeddings"].astype(np.float32)),
+                **{name: arrays[name].astype(int) for name in ("labels", "sequence", "lengths")},
+                **{key: settings[key] for key in ("bandwidth", "lag_weights", "density_bandwidth")},
             )
 
         return Context(

@@ -31,9 +31,8 @@ def teach(
         except InputError as error:
             complain(f"{item.source}: skipped: {error}")
     if entries:
-        print(
-            f"Taught {len(entries)} of {len(items)}; {profile} holds {add_entries(profile, entries)}."
-        )
+        held = add_entries(profile, entries)
+        print(f"Taught {len(entries)} of {len(items)}; {profile} holds {held}.")
     if len(entries) < len(items):
         raise Exit(1)
 

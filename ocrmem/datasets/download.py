@@ -24,7 +24,8 @@ def download_emnist(url: str = URL, sha256: str = SHA256, cache: Path | None = N
 
     def fetch(source: str, scratch: str, _: Any) -> None:
         with requests.get(source, stream=True, timeout=30) as reply, open(scratch, "wb") as file:
-            reply.raise_for_status()
+            if not reply.ok:
+                raise InputError(f"the server answered {reply.status_code}")
             megabytes = int(reply.headers.get("Content-Length", 0)) // MEGABYTE + 1
             with progress("downloading, MB", megabytes, log=True) as report:
                 for block in reply.iter_content(MEGABYTE):
@@ -37,8 +38,6 @@ def download_emnist(url: str = URL, sha256: str = SHA256, cache: Path | None = N
     pooch.get_logger().setLevel("ERROR")
     try:
         return Path(pooch.retrieve(url, sha256, archive.name, archive.parent, downloader=fetch))
-    except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code}"
     except requests.RequestException:
         cause = "the connection failed or was cut"
     except InputError as error:
@@ -46,5 +45,6 @@ def download_emnist(url: str = URL, sha256: str = SHA256, cache: Path | None = N
     except ValueError:
         cause = "its checksum is wrong"
     raise InputError(
-        f"could not download EMNIST: {cause}. Try again, or fetch {url} yourself and pass it as --data"
+        f"could not download EMNIST: {cause}. "
+        f"Try again, or fetch {url} yourself and pass it as --data"
     )

@@ -38,11 +38,14 @@ class Loop:
         if self.compiled is None:
             if steps <= Loop.steps_left:
                 Loop.steps_left -= steps
-                with np.errstate(all="ignore"):
-                    return self.function(*arguments)
+                return self.interpret(steps, *arguments)
             with _lock:
                 self.compiled = self.compiled or self._compile()
         return self.compiled(*arguments)
+
+    def interpret(self, _steps: int, *arguments: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return self.function(*arguments)
 
     def _compile(self) -> Callable[..., Any]:
         import numba

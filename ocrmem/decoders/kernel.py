@@ -1,6 +1,6 @@
 """The kernel rule with memory: a vote among the training sequence's nearby windows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -61,7 +61,7 @@ class KernelClassifier:
 
     def predict_proba(self, X: ArrayLike, lengths: ArrayLike | None = None) -> np.ndarray:
         """Each class's share of the vote, `(n, classes)`."""
-        return np.vstack([np.zeros((0, len(self._fitted())))] + list(self._shares(X, lengths)))
+        return np.vstack([np.zeros((0, len(self._fitted()))), *self._shares(X, lengths)])
 
     def predict(self, X: ArrayLike, lengths: ArrayLike | None = None) -> np.ndarray:
         best = [shares.argmax(1) for shares in self._shares(X, lengths)]
@@ -102,7 +102,7 @@ class KernelClassifier:
             raise InputError("call fit before predicting")
         return self.classes_
 
-    def _shares(self, X: ArrayLike, lengths: ArrayLike | None) -> Any:
+    def _shares(self, X: ArrayLike, lengths: ArrayLike | None) -> Iterator[np.ndarray]:
         classes, features = len(self._fitted()), _features(X)
         if len(features) and features.shape[1] != self.n_features_in_:
             raise InputError(f"X has {features.shape[1]} columns; fit saw {self.n_features_in_}")

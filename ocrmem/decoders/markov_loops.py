@@ -1,8 +1,9 @@
 """The recursions of a hidden Markov model, over rows that hold several sequences end to end.
 
 Vectors and matrices are padded to a multiple of `LANES`, and inner loops take eight matrix rows
-at once, so that they compile to whole vector instructions with few stores. With `logs`, numbers are logarithms: that is
-slower, but a chain with zeros can make a state arbitrarily unlikely and need it later.
+at once, so that they compile to whole vector instructions with few stores.
+With `logs`, numbers are logarithms. That is slower, but a chain with zeros can make a state
+arbitrarily unlikely and need it later.
 Each loop returns the first row that no state can explain, or -1.
 """
 
@@ -59,7 +60,7 @@ def _advance_best(score: Array, matrix: Array, out: Array) -> None:
 
 @helper
 def _observe(prior: Array, rows: Array, t: int, belief: Array, logs: bool) -> float:
-    """belief = prior * rows[t]. Returns the scale that normalises it: infinite if it is all zero."""
+    """belief = prior * rows[t]. Returns the scale that normalises it, or inf if none does."""
     if logs:
         total = -np.inf
         for j in range(rows.shape[1]):
@@ -70,7 +71,7 @@ def _observe(prior: Array, rows: Array, t: int, belief: Array, logs: bool) -> fl
     for j in range(rows.shape[1]):
         belief[j] = prior[j] * rows[t, j]
         total += belief[j]
-    return 1 / total
+    return 1 / total if total > 0 else np.inf
 
 
 @helper
@@ -153,7 +154,7 @@ def backward(
 def best_path(
     rows: Array, bounds: Array, matrix: Array, start: Array, end: Array, path: Array
 ) -> int:
-    """Viterbi, in logs. Keeping scores in `rows` and no pointers leaves the inner loop a plain max."""
+    """Viterbi, in logs. `rows` keeps scores, not pointers, so the inner loop is a plain max."""
     states = rows.shape[1]
     scores, reach = np.zeros(len(start)), np.zeros(len(start))
     for sequence in range(len(bounds) - 1):

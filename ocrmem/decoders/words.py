@@ -28,7 +28,7 @@ def best_texts(
     search: Search,
     emitted: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    steps = 2 * frames.size + 12 * search.width * np.count_nonzero(frames >= search.floor)
+    steps = 2 * frames.size + 12 * search.width * int(np.count_nonzero(frames >= search.floor))
     emitted = np.zeros(frames.shape) if emitted is None else emitted
     texts, shares = search_loops.beam_search(steps, frames, model, allowed, *search, emitted)
     return texts, shares
@@ -66,5 +66,7 @@ def word_posteriors(
             texts, shares = best_texts(frames, model, allowed, search, emitted)
             online[span], path[span] = emitted[::2, :states], texts[0]
             cells = (texts + states * np.arange(count)).ravel()
-            whole[span].flat = np.bincount(cells, shares.repeat(count), count * states)
+            whole[span] = np.bincount(cells, shares.repeat(count), count * states).reshape(
+                count, -1
+            )
     return online / online.sum(1, keepdims=True), whole, path

@@ -13,7 +13,6 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
 from ocrmem import __version__
-from ocrmem.reading.options import parse_memory
 from ocrmem.cores import core_count
 from ocrmem.demo import pen_font
 from ocrmem.demo.explain import Explanation, explain
@@ -22,6 +21,7 @@ from ocrmem.demo.shelf import Shelf
 from ocrmem.errors import InputError
 from ocrmem.inputs.sources import Item
 from ocrmem.model import Model
+from ocrmem.reading.options import parse_memory
 from ocrmem.reading.results import Reading
 from ocrmem.writers.teaching import make_entry
 

@@ -14,7 +14,7 @@ from ocrmem import limits
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 TOO_LARGE = f"the request body is past the limit of {limits.REQUEST_BYTES:,} bytes"
 SAFETY_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }

@@ -24,7 +24,7 @@ from ocrmem.progress import progress, say
 from ocrmem.training import kernels
 
 DESCRIPTIONS = {
-    "chain": "Words sampled from the model's own Markov chain: the paper's assumption holds exactly.",
+    "chain": "Words sampled from the model's own chain, so the paper's assumption holds.",
     "text": "Held-out English, sampled by frequency.",
     "unseen": "Held-out words of three or more letters that are in no training list.",
     "random": "Uniform six-letter strings, where context can only mislead.",

@@ -49,9 +49,9 @@ def parse_inkml(content: bytes) -> list[Trace]:
 
 def _format_of(element: Element, named: dict[str, Element]) -> Element | None:
     for _ in range(8):  # references may form a circle
-        if element.tag in ("context", "inkSource", "traceFormat"):
-            if (found := next(element.iter("traceFormat"), None)) is not None:
-                return found
+        holds_one = element.tag in ("context", "inkSource", "traceFormat")
+        if holds_one and (found := next(element.iter("traceFormat"), None)) is not None:
+            return found
         references = (element.get(key) for key in ("traceFormatRef", "inkSourceRef", "contextRef"))
         targets = [named[reference] for reference in references if reference in named]
         if not targets:
@@ -79,7 +79,7 @@ def _trace(text: str, layout: Element | None) -> Trace:
 
 
 def _channel(values: list[tuple[str, str]]) -> list[float]:
-    """A prefix makes this value and later ones explicit (!), first (') or second (") differences."""
+    """From a prefix on, values are explicit (!), or first (') or second (") differences."""
     positions: list[float] = []
     order, position, velocity, number = "!", 0.0, 0.0, 0.0
     for prefix, text in values:

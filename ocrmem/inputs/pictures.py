@@ -95,7 +95,7 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
 
 def _flattened(grey: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     """Put a backdrop behind the picture that is like its paper, or unlike its ink."""
-    solid = cv2.compare(alpha, int(alpha.max()) * 0.9, cv2.CMP_GE)
+    solid = (alpha >= 0.9 * alpha.max()).view(np.uint8)
     _, _, width, height = cv2.boundingRect(solid)
     darkest, lightest, _, _ = cv2.minMaxLoc(grey, solid)
     shade = cv2.mean(grey, solid)[0]

@@ -85,7 +85,7 @@ def _folder_items(folder: str, leave_out: Collection[Path]) -> Iterator[Item]:
         yield Item(folder, InputError("no images, PDFs or ink files in this folder"))
 
 
-def _stream_items(source: str, file: io.BufferedReader, reopen: bool) -> Iterator[Item]:
+def _stream_items(source: str, file: "io.BufferedReader[Any]", reopen: bool) -> Iterator[Item]:
     try:
         packed = file.peek(2).startswith(GZIP_MAGIC)
         stream = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file

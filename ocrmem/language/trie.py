@@ -1,6 +1,7 @@
 """A word list as flat arrays, which load at once and which compiled loops can walk."""
 
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ def build_trie(counts: Counts, symbols: str) -> Trie:
     edges, sizes, weights = [0], [0], [0.0]
     path, previous = [0], ""
     for word in [*sorted(counts), ""]:
-        shared = len(commonprefix([previous, word]))
+        shared = sum(takewhile(bool, map(eq, previous, word)))
         while len(path) > shared + 1:
             node = path.pop()
             sizes[node] = len(edges) - node

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from ocrmem.layout import rules
+from ocrmem.layout.contrast import inked
 from ocrmem.layout.lines import Row, bridges, find_rows, letter_sized
-from ocrmem.layout.marks import Mark, find_marks, inked, text_height, without_surroundings
+from ocrmem.layout.marks import Mark, find_marks, text_height, without_surroundings
 from ocrmem.layout.skew import STEEPEST, best_slope, levelled
 
 UNMOVED = np.eye(2, 3)

@@ -5,8 +5,12 @@ import numpy as np
 
 INKED = 56  # a pixel of an ink map above this is part of a mark
 FAINTEST = 12  # grey levels between the paper's noise and the darkest mark, below which it is blank
-FAINT_INK = 110  # writing this strong, of 255, is raised to full strength
+FAINT, RAISED = 88, 200  # faint strokes are raised, but stay paler than black ones
 WORKING_SIDE = 400
+
+
+def inked(ink: np.ndarray) -> np.ndarray:
+    return cv2.threshold(ink, INKED, 255, cv2.THRESH_BINARY)[1]
 
 
 def ink_map(grey: np.ndarray) -> np.ndarray:
@@ -30,7 +34,7 @@ def _evened(ink: np.ndarray) -> np.ndarray:
     """Strengthen faint writing that shares the page with black print."""
     side = min(max(min(ink.shape) // 10, 11), 25) | 1
     strongest = cv2.dilate(ink, np.ones((side, side), np.uint8))
-    return cv2.divide(ink, np.maximum(strongest, FAINT_INK, out=strongest), scale=255)
+    return cv2.max(ink, cv2.divide(ink, np.maximum(strongest, FAINT, out=strongest), scale=RAISED))
 
 
 def _shrunk(grey: np.ndarray, factor: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 from bisect import bisect, bisect_left, insort
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from ocrmem.layout.marks import SMALLEST_LETTER, Mark
 
@@ -158,11 +159,10 @@ def bridges(tall: list[Mark], rows: list[Row]) -> list[tuple[Mark, int]]:
             row.middle_at(mark.left)
             for row in _nearby(rows, mark.middle, 3)
             if sum(_beside(m, mark) for m in row.around(mark.left + mark.width / 2)) > peers
-            and row.area > 0.2 * mark.area
-            and len(row.letters) > 1
+            and row.area > (0.1 if len(row.letters) > 1 else 0.25) * mark.area
         ]
         crossed = sorted(y for y in middles if mark.top < y < mark.bottom)
-        cuts += [(mark, round((a + b) / 2)) for a, b in zip(crossed, crossed[1:], strict=False)]
+        cuts += [(mark, round((a + b) / 2)) for a, b in pairwise(crossed)]
     return cuts
 
 

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from ocrmem import limits
-from ocrmem.layout.contrast import INKED
 
 SMALLEST_LETTER = 5  # pixels
 
@@ -36,10 +35,6 @@ class Mark(NamedTuple):
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
 
-def inked(ink: np.ndarray) -> np.ndarray:
-    return cv2.threshold(ink, INKED, 255, cv2.THRESH_BINARY)[1]
-
-
 def find_marks(mask: np.ndarray) -> tuple[list[Mark], np.ndarray]:
     """The marks, and the label of the mark at each pixel."""
     # With short labels OpenCV uses no threads, whose start costs more than labelling a word.
@@ -50,7 +45,7 @@ def find_marks(mask: np.ndarray) -> tuple[list[Mark], np.ndarray]:
         kept = kept[stats[1:, cv2.CC_STAT_AREA] > 4]
     limits.check(len(kept), limits.MARKS, "separate marks on one page")
     rows = zip(stats[kept].tolist(), kept.tolist(), strict=True)
-    return [Mark(*row, label) for row, label in rows], labels
+    return [Mark._make((*row, label)) for row, label in rows], labels
 
 
 def text_height(marks: list[Mark]) -> int:

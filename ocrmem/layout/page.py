@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ocrmem.layout.canvas import Canvas, Phrase
+from ocrmem.layout.contrast import inked
 from ocrmem.layout.lines import Row, find_rows, letter_sized, row_for
-from ocrmem.layout.marks import Mark, inked, text_height
+from ocrmem.layout.marks import Mark, text_height
 
 
 @dataclass

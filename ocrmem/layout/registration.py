@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ocrmem.layout.canvas import Canvas
-from ocrmem.layout.marks import inked
+from ocrmem.layout.contrast import inked
 
 SCALES = np.linspace(0.93, 1.07, 57)
 LARGEST_SHIFT = 0.05  # of the page's longer side
@@ -71,5 +71,5 @@ def _best_match(
         scores += weight * part / max(part.max(), 1e-9)
     # Among equally good matches, the smallest movement is the likeliest.
     scores -= 0.08 * (np.abs(shifts) / max(reach, 1) + np.abs(SCALES - 1)[:, None] / np.ptp(SCALES))
-    row, column = np.unravel_index(scores.argmax(), scores.shape)
+    row, column = divmod(int(scores.argmax()), len(shifts))
     return SCALES[row], found_length / 2 - SCALES[row] * length / 2 + shifts[column]

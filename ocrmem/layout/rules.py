@@ -5,7 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ocrmem.layout.marks import Mark, find_marks, inked, text_height
+from ocrmem.layout.contrast import inked
+from ocrmem.layout.marks import Mark, find_marks, text_height
 from ocrmem.layout.skew import best_slope
 
 SHORTEST = 16  # pixels
@@ -65,13 +66,14 @@ def erase_rules(ink: np.ndarray, marks: list[Mark], labels: np.ndarray) -> np.nd
     # A bar of E or T is also straight. What is left without the candidates gives the scale.
     cleaned = _erased(ink, rulings)
     rest = inked(cleaned)
-    height, text_width = text_height(find_marks(rest)[0]), cv2.boundingRect(rest)[2]
+    height, (_, top, _, tall) = text_height(find_marks(rest)[0]), cv2.boundingRect(rest)
+    has_margins = top > 0 and top + tall < len(ink)
     real = [
         ruling
         for ruling in rulings
         if ruling.length >= 2 * height
         or (ruling.closed and (ruling.mark.height > 1.08 * height or len(rulings) > 3))
-        or (ruling.length >= text_width + 8 and ruling.length > 0.95 * ruling.mark.width)
+        or (has_margins and ruling.length == ink.shape[1])
     ]
     if len(real) == len(rulings):
         return cleaned
@@ -90,8 +92,8 @@ def _opened(mask: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """The pixels that lie in a full rectangle of this size."""
     shape = np.ones((rows, columns), np.uint8)
     edge = {"borderType": cv2.BORDER_CONSTANT, "borderValue": 0}
-    cores = cv2.erode(mask, shape, anchor=(0, 0), **edge)  # type: ignore[call-overload]
-    return cv2.dilate(cores, shape, anchor=(columns - 1, rows - 1), **edge)  # type: ignore[call-overload]
+    cores = cv2.erode(mask, shape, anchor=(0, 0), **edge)
+    return cv2.dilate(cores, shape, anchor=(columns - 1, rows - 1), **edge)
 
 
 def _ruling(mark: Mark, own: np.ndarray, ink: np.ndarray) -> _Ruling | None:
@@ -102,12 +104,13 @@ def _ruling(mark: Mark, own: np.ndarray, ink: np.ndarray) -> _Ruling | None:
         return None
     _, tops, bottoms = _runs(rules)
     thickness = int(np.median(bottoms - tops))
-    if thickness > mark.width / 10:
+    thick = _opened(mask, thickness + 2, 1)
+    if thickness > mark.width / 10 or not (rules & ~thick).any():
         return None
     # Where a stroke crosses or touches a line, the ink is thicker or darker than the line.
-    darker = ink > np.percentile(ink[rules > 0], 75) + 50
+    darker = ink > np.percentile(ink[(rules & ~thick) > 0], 75) + 40
     rules = cv2.dilate(rules, np.ones((3, 1), np.uint8)) & mask
-    flat = rules & ~_opened(mask, thickness + 2, 1) & ~darker
+    flat = rules & ~thick & ~darker
     posts, closed = _posts(mask, rules, thickness)
     rest = mask & ~flat
     _, lefts, rights = _runs(cv2.transpose(posts & rest))

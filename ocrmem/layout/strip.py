@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ocrmem import limits
-from ocrmem.layout.contrast import INKED
+from ocrmem.layout.contrast import inked
 
 HEIGHT = 32
 FRAME = 4  # strip pixels to one frame of the network
@@ -30,7 +30,7 @@ class Strip:
 def make_strip(ink: np.ndarray) -> Strip:
     """`ink` is cropped to the line, and holds at least one inked pixel."""
     rows, columns = ink.shape
-    points = cv2.findNonZero(cv2.compare(ink, INKED, cv2.CMP_GT)).reshape(-1, 2)
+    points = cv2.findNonZero(inked(ink)).reshape(-1, 2)
     xs, ys = points[:, 0], points[:, 1].astype(np.float32)
     centre = _centre_line(xs, ys, columns)
     offsets = ys - centre.take(xs)

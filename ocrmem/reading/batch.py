@@ -1,5 +1,6 @@
 """Running one job over many inputs, on all cores, with results in input order."""
 
+import atexit
 import os
 import threading
 import time
@@ -27,6 +28,7 @@ _ONE_THREAD = dict.fromkeys(
 )
 _helper_job: Job[Any]
 _kept_helpers: dict[Job[Any], "_Helpers"] = {}
+atexit.register(_kept_helpers.clear)  # while loky can still tidy up after them
 
 
 def run_chunk(job: Job[Result], items: Iterable[Item]) -> list[Result | Failure]:

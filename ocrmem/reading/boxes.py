@@ -8,7 +8,7 @@ import numpy as np
 from ocrmem.features.frames import Frames
 from ocrmem.inputs.sheets import Sheet
 from ocrmem.layout.canvas import Phrase
-from ocrmem.layout.marks import inked
+from ocrmem.layout.contrast import inked
 from ocrmem.reading.results import Box
 
 

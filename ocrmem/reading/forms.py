@@ -34,7 +34,8 @@ class FormReader:
 
     def read_item(self, item: Item) -> list[FormReading]:
         """A file with more pages than the template holds several forms."""
-        forms, found, count, each = [], {}, 0, self.template.pages
+        found: dict[str, Field] = {}
+        forms, count, each = [], 0, self.template.pages
         for count, page in enumerate(open_pages(item), 1):
             found |= self._read_page(as_sheet(page), count)
             if count % each == 0:
@@ -102,7 +103,7 @@ def _read_marks(
 
 
 def _share_out(marks: list[Mark], boxes: np.ndarray) -> list[list[Mark]]:
-    """Give each mark whole to the box around its middle, so that a letter that strays is not cut."""
+    """Give each mark whole to the box around its middle, so that a stray letter is not cut."""
     shares: list[list[Mark]] = [[] for _ in boxes]
     for mark in marks:
         middle = np.array([mark.left + mark.width / 2, mark.middle])

@@ -14,6 +14,7 @@ from ocrmem.reading.steering import Steering
 
 SURE_SPACE = 0.995  # the search starts afresh after a space this likely
 ALTERNATIVES = 4
+ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
 
 
 @dataclass
@@ -56,6 +57,9 @@ def _searched(frames: Frames, chances: np.ndarray, first: int, steering: Steerin
         return []
     own = frames.chances[first : first + len(chances)]
     peaks, fit = align(own, steering.alphabet.states(best))
+    if steering.constrained:  # the writer may have written something that is not allowed
+        shortfall = float(np.log(own.max(1)).sum()) - fit - ALLOWANCE * (len(best) + 2)
+        texts = {text: share / (1 + math.exp(min(shortfall, 50))) for text, share in texts.items()}
     words, guesses, start = best.split(" "), [], 0
     for index, word in enumerate(words):
         options: dict[str, float] = {}

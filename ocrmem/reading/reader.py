@@ -139,7 +139,7 @@ class Reader:
 
     def _word(self, guess: Guess, text: str, glyphs: list[Glyph]) -> Word:
         sureness = confidence(guess, self._weights)
-        scale = min((1 - sureness) / max(1 - guess.share, 1e-9), sureness / guess.share)
+        scale = min((1 - sureness) / max(1 - guess.share, 1e-9), sureness / max(guess.share, 1e-4))
         others = [Alternative(styled_like(t, text), round(p * scale, 4)) for t, p in guess.rivals]
         return Word(text, round(sureness, 4), enclosing([g.box for g in glyphs]), others, glyphs)
 

@@ -25,7 +25,7 @@ def simulate(model: HiddenChain, seed: int) -> Result:
 
 def write_simulation(out: Path, models: list[HiddenChain], seed: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    results = []
+    results: list[Result] = []
     with progress("simulating", len(models), log=True) as report:
         for model in models:
             report(len(results), model.name)

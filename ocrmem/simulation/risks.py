@@ -34,7 +34,8 @@ def exact_risks(model: HiddenChain) -> list[float]:
     """R_l by summing over every window of symbols, for as long as there are few enough."""
     if not isinstance(model.emissions, Discrete):
         return []
-    emitted, risks, prior = model.emissions.probabilities.T, [], model.chain.steady[None]
+    risks: list[float] = []
+    emitted, prior = model.emissions.probabilities.T, model.chain.steady[None]
     while len(risks) <= LONGEST_MEMORY and len(prior) * emitted.size <= EXACT_CELLS:
         joint = (prior[:, None] * emitted).reshape(-1, emitted.shape[1])
         risks.append(max(float(1 - joint.max(1).sum()), 0.0))

@@ -23,8 +23,8 @@ def add_clutter(ink: np.ndarray, centres: np.ndarray | None, rng: random.Random)
     elif kind == 1:  # a rule that was erased, with the strokes that crossed it
         line(0, y, width, y + rng.gauss(0, 2), (0,))
     elif kind == 2:  # a dotted leader
-        for x in range(0, width, rng.randint(7, 16)):
-            line(x, height * 0.88, x + pen, height * 0.88)
+        for dot in range(0, width, rng.randint(7, 16)):
+            line(dot, height * 0.88, dot + pen, height * 0.88)
     elif kind == 3 and centres is not None:  # the teeth of a comb
         tooth = rng.uniform(0.72, 0.88)
         line(0, height - 3, width, height - 3)

@@ -5,6 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -62,7 +63,7 @@ def to_onnx(module: nn.Module, example: np.ndarray, free_axis: int) -> bytes:
 
 def _without_notes(model: onnx.ModelProto) -> bytes:
     """The exporter's notes hold stack traces, with paths of the machine that trained."""
-    graph = model.graph
+    graph: Any = model.graph
     for part in (model, graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
         part.ClearField("metadata_props")
         part.ClearField("doc_string")

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ocrmem.files import replacing
-from ocrmem.progress import progress
+from ocrmem.progress import progress, say
 
 Batch = TypeVar("Batch")
 CHECKPOINT_SECONDS = 20
@@ -40,7 +40,7 @@ def fit(
     """Train in place, going on from `checkpoint` if it exists.
 
     `batches_from(step)` yields the batches from that step on, and `loss_of(batch, done)` is told
-    the share of the run that is done. Inner kernels use Muon, which needs far fewer steps than Adam.
+    the share of the run that is done. Inner kernels use Muon, which needs fewer steps than Adam.
     """
     network.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[1] > 1]
@@ -56,6 +56,7 @@ def fit(
         first, states = torch.load(checkpoint, DEVICE, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
+        say(f"Going on from step {first:,} of {steps:,} for the {checkpoint.stem}.")
 
     saved, mean_loss = time.monotonic(), None
     with progress(f"training {checkpoint.stem}", steps, log=True) as report:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ocrmem.datasets.emnist import Letters
 from ocrmem.inputs.strokes import draw
 from ocrmem.language.alphabet import LETTERS, Alphabet
-from ocrmem.layout.contrast import INKED
+from ocrmem.layout.contrast import inked
 from ocrmem.layout.strip import FRAME, MARGIN, make_strip
 from ocrmem.training import typesetting
 from ocrmem.training.damage import add_clutter, scan
@@ -59,7 +59,7 @@ class Samples:
             width = ink.shape[1]
             if rng.random() < (0.6 if kind in ("emnist", "print") else SCANNED):
                 ink = scan(ink, rng)
-            left, top, wide, tall = cv2.boundingRect(cv2.compare(ink, INKED, cv2.CMP_GT))
+            left, top, wide, tall = cv2.boundingRect(inked(ink))
             if not wide:
                 continue
             strip = make_strip(ink[top : top + tall, left : left + wide])

@@ -1,4 +1,4 @@
-"""Setting strings from single glyphs. The strings are random, to keep language out of the network."""
+"""Setting strings from single glyphs. They are random, to keep language out of the network."""
 
 import random
 import string
@@ -106,7 +106,7 @@ def set_strokes(text: str, glyph_of: Callable[[str], Drawing], rng: random.Rando
         if previous.islower() and character.islower() and rng.random() < joining:
             ends = parts[-2][-1], points[0]
             if np.abs(ends[1] - ends[0]).max() < 1.2:
-                sag = (ends[0] + ends[1]) / 2 + np.float32([0.08, 0.1])
+                sag = (ends[0] + ends[1]) / 2 + np.array([0.08, 0.1], np.float32)
                 parts.insert(-1, np.stack([ends[0], sag, ends[1]]))
                 lengths.append(3)
         lengths += glyph.lengths
@@ -126,7 +126,7 @@ def _fitted(glyph: Drawing, style: Style, rng: random.Random) -> tuple[np.ndarra
     if glyph.label in ".-":
         scale = across = rng.uniform(0.03, 0.2) if glyph.label == "." else rng.uniform(0.5, 1.1)
     shear, tilt = rng.gauss(0, 0.07) * scale, rng.gauss(0, 0.06) * across
-    points = glyph.points @ np.float32([[across, tilt], [shear, scale]])
+    points = glyph.points @ np.array([[across, tilt], [shear, scale]], np.float32)
     points[:, 1] += bottom - tall * scale + rng.gauss(0, style.wobble)
     points[:, 0] -= points[:, 0].min()
     return points, float(points[:, 0].max())
@@ -137,7 +137,7 @@ def join_words(hand: Hand, rng: random.Random) -> Drawing:
     first, second = rng.choices(hand.words, k=2)
     points = []
     for word in (first, second):
-        centred = word.points - np.float32([0, word.points[:, 1].mean()])
+        centred = word.points - np.array([0, word.points[:, 1].mean()], np.float32)
         points.append(centred / max(4 * float(centred[:, 1].std()), 0.3))
     width = float(points[0][:, 0].max())
     points[1][:, 0] += width + width / len(first.label) * rng.uniform(0.8, 1.6) + 0.1
@@ -146,7 +146,7 @@ def join_words(hand: Hand, rng: random.Random) -> Drawing:
 
 
 def scribble(rng: random.Random) -> Drawing:
-    """Loops, zigzags and outlines, so that the network has an answer for ink that is not writing."""
+    """Loops, zigzags and outlines, so that the network can recognise ink that is not writing."""
     paths = []
     for _ in range(rng.choice([1, 1, 2, 3, 5])):
         t = np.linspace(0, 1, rng.choice([9, 14, 25, 70, 70]))[:, None]

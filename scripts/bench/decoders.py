@@ -17,12 +17,12 @@ GLYPHS, STATES, WORD = 10**6, 27, 8
 QUERIES = 50_000
 
 
-def hidden_markov() -> None:
+def hidden_markov(model: ocrmem.Model) -> None:
     import jax
     from dynamax.hidden_markov_model import inference
     from hmmlearn import _hmmc
 
-    chain = markov.Chain.stationary(ocrmem.load().parts.transitions("glyph"))
+    chain = markov.Chain.stationary(model.parts.transitions("glyph"))
     scores = np.random.default_rng(0).normal(0, 3, (GLYPHS, STATES))
     given = chain.start, chain.transitions
 

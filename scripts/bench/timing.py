@@ -1,7 +1,7 @@
 """Timing and printing, the same way for every row."""
 
-import sys
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 

@@ -1,0 +1,42 @@
+"""ocrmem beside its peers, in one run. Needs the `bench` and `dev` extras, and Tesseract.
+
+Usage: python scripts/benchmark.py [SECTION...]
+All sections but `decoders` read OCRMEM_DATA; docs/results.md lists what it must hold.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import ocrmem
+from ocrmem.datasets.emnist import data_folder
+from scripts.bench import accuracy, decoders, server, speed
+from scripts.bench.sets import Sets
+
+SECTIONS: dict[str, Callable[[ocrmem.Model, Sets], None]] = {
+    "decoders": lambda model, _: decoders.hidden_markov(model),
+    "kernel": lambda model, _: decoders.kernel_rule(model),
+    "errors": accuracy.beside_peers,
+    "words": accuracy.words_in_detail,
+    "teaching": accuracy.teaching,
+    "kassel": accuracy.kassel,
+    "speed": speed.reading,
+    "demo": server.demo,
+    "scale": speed.scale,
+    "savings": accuracy.savings,
+    "commands": speed.commands,
+}
+
+if __name__ == "__main__":
+    if not SECTIONS.keys() >= set(wanted := sys.argv[1:] or list(SECTIONS)):
+        sys.exit(f"{__doc__}Sections: {', '.join(SECTIONS)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        sets, model = Sets((data_folder(None) or Path()).resolve(), Path(scratch)), ocrmem.load()
+        for section in wanted:
+            try:
+                SECTIONS[section](model, sets)
+            except (FileNotFoundError, ModuleNotFoundError, ocrmem.InputError) as error:
+                print(f"\nSkipped {section}: {error}")

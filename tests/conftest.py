@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import ocrmem
+from ocrmem.cli import main
+from tests.helpers import Finished, write_emnist
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def model():
+    return ocrmem.load()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("OCRMEM_DATA", ""))
+    if not os.environ.get("OCRMEM_DATA"):
+        pytest.skip("needs real data: set OCRMEM_DATA")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def real_ink(real_data):
+    if not (real_data / "ink").is_dir() and not os.environ.get("CI"):
+        pytest.skip("needs UNIPEN ink in OCRMEM_DATA/ink")
+    return real_data / "ink"
+
+
+@pytest.fixture(scope="session")
+def toy_emnist(tmp_path_factory):
+    return write_emnist(tmp_path_factory.mktemp("emnist"))
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        problems = [line for line in err.splitlines() if line.startswith("ocrmem: ")]
+        return Finished(stopped.value.code, out, err, problems)
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Start the command as a process of its own, and make sure that it ends."""
+    started = []
+
+    def start(*arguments, **options):
+        command = [sys.executable, "-m", "ocrmem", *map(str, arguments)]
+        started.append(subprocess.Popen(command, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageOps
+
+from ocrmem import InputError
+from ocrmem.demo.pen_font import write
+from scripts.bench.savings import combed, framed, ruled, skewed
+from tests.helpers import picture
+
+NOTE = "please bring the keys\nand your jacket\nto the office at 10"
+
+
+@pytest.mark.parametrize("degrees", [0, 3, -10, 10])
+def test_lines_and_words_in_reading_order(model, degrees):
+    reading = model.read(skewed(picture(NOTE), degrees))
+    assert reading.text.lower() == NOTE
+    assert [word for line in reading.pages[0].lines for word in line.words] == reading.words
+
+
+def test_a_note_in_ink(model):
+    assert model.read(write(NOTE)[::-1]).text.lower() == NOTE
+
+
+def test_boxes_hold_the_ink_on_a_large_tilted_page(model):
+    page = Image.new("L", (1800, 1400), 255)
+    page.paste(skewed(picture(NOTE), 8), (700, 500))
+    uncovered = page.copy()
+    for word in model.read(page).words:
+        ImageDraw.Draw(uncovered).rectangle(word.box, 255)
+        assert word.box[2] - word.box[0] < 180
+    assert (np.asarray(uncovered) < 128).sum() < 0.01 * (np.asarray(page) < 128).sum()
+
+
+def test_wide_letter_spacing_is_not_a_word_gap(model):
+    strokes, x = [], 0
+    for letter in "wide words":
+        strokes += [np.add(stroke, [x, 0]) for stroke in write(letter)]
+        x += 85
+    assert model.read(strokes).text.lower() == "wide words"
+
+
+def test_straight_letters_are_not_ruling(model):
+    assert model.read(picture("HELL")).text == "HELL"
+    assert model.read(picture("T", scale=3)).text.upper() == "T"
+
+
+def test_empty_ruling_is_not_writing(model):
+    blank = Image.new("L", (300, 72), 255)
+    pages = ruled(blank, 100, 30, 2), framed(blank, 0, 2), combed(blank, False, 0)
+    assert [model.read(page).text for page in pages] == ["", "", ""]
+
+
+def test_a_ruled_page_with_a_margin_on_a_dark_table(model):
+    page = ruled(ImageOps.expand(picture(NOTE), 60, 255), 150, 72, 2)
+    ImageDraw.Draw(page).line((50, 0, 50, page.height), 120, 2)
+    assert model.read(ImageOps.expand(page, 25, 40)).text.lower() == NOTE
+
+
+def test_an_endless_line_is_refused(model):
+    with pytest.raises(InputError, match="line heights"):
+        model.read(np.tile(np.asarray(picture("mmmm"))[:, 10:-10], 120))
+
+
+@given(st.integers(0, 10**6))
+def test_any_marks_give_a_reading_inside_the_picture(model, seed):
+    rng = np.random.default_rng(seed)
+    image = Image.new("L", tuple(rng.integers(1, 300, 2)))
+    for _ in range(rng.integers(1, 25)):
+        corners = np.sort(rng.integers(-10, 300, (2, 2)), 0).ravel().tolist()
+        shape = getattr(ImageDraw.Draw(image), rng.choice(["line", "rectangle", "ellipse"]))
+        shape(corners, width=int(rng.integers(1, 5)))
+    ink = [rng.normal(0, 10 ** rng.uniform(-2, 2, 2), (rng.integers(1, 9), 2)) for _ in range(3)]
+    for reading in (model.read(ImageOps.invert(image)), model.read(ink)):
+        left, top, right, bottom = reading.pages[0].box
+        for glyph in (glyph for word in reading.words for glyph in word.glyphs):
+            assert left - 0.01 <= glyph.box[0] <= glyph.box[2] <= right + 0.01
+            assert top - 0.01 <= glyph.box[1] <= glyph.box[3] <= bottom + 0.01

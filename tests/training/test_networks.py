@@ -1,0 +1,90 @@
+import json
+import random
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import ocrmem
+from ocrmem.demo.pen_font import write
+from ocrmem.features.network import Network
+from ocrmem.language.alphabet import LETTERS
+from tests.helpers import glyphs, wait_for
+
+torch = pytest.importorskip("torch", reason="needs the train extra")
+
+from ocrmem.training import export, loop, networks  # noqa: E402
+
+
+@pytest.mark.parametrize("kind", ["glyph", "line"])
+def test_onnx_matches_torch(kind):
+    torch.manual_seed(0)
+    if kind == "glyph":
+        module, axis = export.GlyphExport(networks.GlyphNetwork(), 1.3, views=4), 0
+        shapes = (3, 28, 28), (1, 28, 28), (9, 28, 28)
+    else:
+        module, axis = export.LineExport(networks.LineNetwork(74), torch.nn.Linear(192, 64)), 2
+        shapes = (1, 32, 96), (1, 32, 16), (1, 32, 404)
+    assert sum(parameter.numel() for parameter in module.parameters()) < 10**6
+    examples = [
+        np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8) for shape in shapes
+    ]
+    exported = export.to_onnx(module, examples[0], axis)
+    assert b"networks.py" not in exported
+    for pixels in examples:
+        for found, expected in zip(
+            Network(exported)(pixels), module(torch.tensor(pixels)), strict=True
+        ):
+            assert_allclose(found, expected.detach(), atol=1e-4)
+
+
+def test_resuming_gives_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
+
+    def trained(checkpoint, stop=6):
+        torch.manual_seed(0)
+        network = torch.nn.Sequential(torch.nn.Conv2d(2, 4, 3), torch.nn.Conv2d(4, 1, 1))
+
+        def loss(step, _):
+            return network(torch.full((1, 2, 3, 3), step + 1.0, device=loop.DEVICE)).square().sum()
+
+        loop.fit(
+            network, lambda first: range(first, stop), loss, 6, tmp_path / checkpoint, 0.1, 0.1
+        )
+        return network[0].weight.detach()
+
+    whole, half = trained("whole.pt"), trained("cut.pt", stop=3)
+    assert not torch.equal(half, whole) and torch.equal(trained("cut.pt"), whole)
+
+
+def test_a_killed_run_resumes_and_keeps_the_line_network(cli, spawn, model, toy_emnist, tmp_path):
+    arguments = "train", "--quick", "--glyph-steps", 25, "--data", toy_emnist, "--out", tmp_path
+    process = spawn(*arguments)
+    wait_for(lambda: list(tmp_path.rglob("glyphs.pt")), 300)
+    process.kill()
+    process.wait()
+    done = cli(*arguments)
+    assert "line network is kept" in done.err and "Going on from step" in done.err
+    own = ocrmem.load(tmp_path)
+    assert own.classify(glyphs("market"), "kernel").text == "market"
+    assert own.read(write("market")) == model.read(write("market"))
+    assert "--glyph-steps 25" in (tmp_path / "MODEL_CARD.md").read_text()
+
+
+def test_training_on_ink_writes_a_whole_model(cli, toy_emnist, tmp_path):
+    rng = random.Random(0)
+    texts = [*LETTERS * 2, *("".join(rng.choices(LETTERS, k=4)) for _ in range(30)), "two words"]
+    for name, some in (("letters", texts[:52]), ("words", texts[52:])):
+        lines = (
+            json.dumps({"label": text, "strokes": write(text, i)}) for i, text in enumerate(some)
+        )
+        (tmp_path / name).write_text("\n".join(lines))
+    steps = "--glyph-steps", 1, "--line-steps", 3
+    ink = "--ink", tmp_path / "letters", tmp_path / "words"
+    assert (
+        cli("train", "--quick", *steps, *ink, "--data", toy_emnist, "--out", tmp_path / "m").status
+        == 0
+    )
+    own = ocrmem.load(tmp_path / "m")
+    assert own.parts.folder.parts["lines.onnx"] != ocrmem.load().parts.folder.parts["lines.onnx"]
+    assert own.read(write("market"), only_words=["market"]).text == "market"
