@@ -81,7 +81,7 @@ class Model:
             raise InputError(f'errors must be "raise" or "yield"; got {errors!r}')
         items = expand([xs] if isinstance(xs, str | bytes | os.PathLike) else xs)
         many = isinstance(xs, Sized) and len(xs) >= MANY_ITEMS
-        return _raising(run_batch(self.reader(**options).read_item, items, many), errors == "raise")
+        return _raising(run_batch(self.reader(**options), items, many), errors == "raise")
 
     def read_forms(
         self, x: Any, template: StrPath, **options: Unpack[OptionValues]
@@ -93,7 +93,7 @@ class Model:
 
         reader, item = FormReader(self.reader(**options), load_template(template)), only_item(x)
         with naming(item.source):
-            return reader.read_item(item)
+            return reader(item)
 
     def teach(self, profile: StrPath, x: Any, label: str) -> None:
         """Add one labelled word or line to a writer's profile, which is created if missing."""

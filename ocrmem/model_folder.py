@@ -12,12 +12,13 @@ import orjson
 
 from ocrmem.errors import InputError
 from ocrmem.files import StrPath, shipped
+from ocrmem.language.word_model import Mixture
 
 FORMAT_VERSION = 1
 MANIFEST, CARD = "model.json", "MODEL_CARD.md"
 PARTS = ("glyphs.onnx", "glyph-kernel.npz", "lines.onnx", "line-kernel.npz", "language.npz")
 KINDS = ("glyph", "line")
-SETTINGS = ("bandwidth", "lag_weights", "density_bandwidth", "mixture", "weight", "bonus")
+SETTINGS = ("bandwidth", "lag_weights", "density_bandwidth", "weight")
 
 
 class ModelFolder:
@@ -72,7 +73,7 @@ class ModelFolder:
 def _check_settings(settings: dict[str, Any]) -> None:
     """Raises a built-in error for a manifest that was edited into something unusable."""
     numbers = [settings[part][key] for part in KINDS for key in SETTINGS]
-    shaped = all(len(settings[part]["mixture"]) == 6 for part in KINDS)
-    if not shaped or np.hstack(numbers).min() < 0 or " " not in settings["alphabet"].lower():
+    numbers += [Mixture(**settings[part]["mixture"]) for part in KINDS]
+    if np.hstack(numbers).min() < 0 or " " not in settings["alphabet"].lower():
         raise ValueError
     np.array(settings["line"]["confidence"], float).reshape(4)

@@ -47,7 +47,7 @@ class Parts:
 
     @cached_property
     def line_context(self) -> Context:
-        return self._context("line", width=24, floor=1e-4)
+        return self._context("line", width=24, floor=3e-5)
 
     def _context(self, kind: str, width: int, floor: float) -> Context:
         settings = self.folder.settings[kind]
@@ -55,15 +55,19 @@ class Parts:
         def kernel_data() -> KernelData:
             arrays = self.folder.arrays(f"{kind}-kernel.npz")
             return KernelData(
-                embeddings=unit_length(arrays["embeddings"].astype(np.float32)),
-                **{name: arrays[name].astype(int) for name in ("labels", "sequence", "lengths")},
-                **{key: settings[key] for key in ("bandwidth", "lag_weights", "density_bandwidth")},
+                unit_length(arrays["embeddings"].astype(np.float32)),
+                arrays["labels"].astype(int),
+                arrays["sequence"],
+                arrays["lengths"],
+                settings["bandwidth"],
+                settings["lag_weights"],
+                settings["density_bandwidth"],
             )
 
         return Context(
             chain.word_chain(self.transitions(kind)),
             kernel_data,
-            lambda: self.language.word_model(self.alphabet, Mixture(*settings["mixture"])),
+            lambda: self.language.word_model(self.alphabet, Mixture(**settings["mixture"])),
             anything(self.alphabet),
-            Search(float(settings["weight"]), float(settings["bonus"]), width, floor),
+            Search(float(settings["weight"]), width, floor),
         )

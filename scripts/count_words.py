@@ -37,7 +37,7 @@ def blend(folder: Path) -> Counts:
     for share, counts in sources:
         scale = share * TOTAL / sum(counts.values())
         for word, count in counts.items():
-            if word.isalpha() or re.fullmatch(r"\d?\d(st|nd|rd|th)", word):
+            if word.lstrip("'").isalpha() or re.fullmatch(r"\d?\d(st|nd|rd|th)", word):
                 blended[word] = blended.get(word, 0) + scale * count
     return {word: float(f"{max(count, 1):.2g}") for word, count in blended.items()}
 

@@ -33,7 +33,7 @@ class Labelled:
 
 def load_labelled(path: StrPath) -> list[Labelled]:
     with naming(path):
-        is_ink = first_character(read_bytes(path)) == b"{"
+        is_ink = first_character(read_bytes(path)) in (b"{", b"[")
     found = [_from_record(item) for item in expand([path])] if is_ink else list(_from_table(path))
     if not found:
         raise InputError(f"{path}: no labelled items here")
@@ -53,7 +53,7 @@ def _from_record(item: Item) -> Labelled:
             raise item.content
         given = parse_json(item.content)
         record = {key.lower(): given[key] for key in given} if isinstance(given, dict) else {}
-        label, strokes = record.get("label"), record_strokes(record)
+        label, strokes = record.get("label"), record_strokes(given)
         if type(label) not in (str, int) or not str(label).strip():
             raise InputError('no "label" text')
         if not strokes:

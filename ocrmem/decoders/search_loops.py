@@ -39,8 +39,10 @@ def _follow(lexicon: Lexicon, node: int, symbol: int, ending: bool) -> tuple[int
 
 
 @helper
-def _start_word(model: WordModel, links: Array, reals: Array, node: int) -> None:
-    links[node, LEXICON] = links[node, FAVOURED] = 0
+def _start_word(model: WordModel, links: Array, reals: Array, node: int, after: int) -> None:
+    """The lexicon lists what follows an apostrophe under that mark."""
+    links[node, LEXICON] = max(_follow(model.lexicon, 0, after, False)[0], 0)
+    links[node, FAVOURED] = 0
     links[node, HISTORY] = len(model.spelling) - 1
     for kind in range(KINDS):
         reals[node, kind] = model.shares[kind]
@@ -51,7 +53,7 @@ def _extend(model: WordModel, links: Array, reals: Array, old: int, new: int, sy
     """Give node `new` the word state of `old` plus `symbol`, and return that step's probability."""
     ending = model.marks[symbol] > 0
     if ending and model.marks[links[old, SYMBOL]] > 0:
-        _start_word(model, links, reals, new)
+        _start_word(model, links, reals, new, symbol)
         return float(model.marks[symbol])
     links[new, LEXICON], reals[new, 0] = _follow(model.lexicon, links[old, LEXICON], symbol, ending)
     links[new, FAVOURED], reals[new, 1] = _follow(
@@ -68,7 +70,7 @@ def _extend(model: WordModel, links: Array, reals: Array, old: int, new: int, sy
         reals[new, kind] *= reals[old, kind]
         total += reals[new, kind]
     if ending:
-        _start_word(model, links, reals, new)
+        _start_word(model, links, reals, new, symbol)
         return float(total * model.marks[symbol])
     for kind in range(KINDS):
         reals[new, kind] /= total
@@ -94,7 +96,6 @@ def beam_search(
     model: WordModel,
     allowed: Automaton,
     weight: float,
-    bonus: float,
     width: int,
     floor: float,
     emitted: Array,
@@ -102,7 +103,7 @@ def beam_search(
     """The best texts, as rows of symbols padded with -1, and their shares of the probability.
 
     A symbol is tried where its probability reaches `floor`, and multiplies a prefix's score by
-    `bonus * Pr(symbol given prefix) ** weight`. `emitted[t, symbol]` gains the score of all
+    `(its boost * Pr(symbol given prefix)) ** weight`. `emitted[t, symbol]` gains the score of all
     prefixes that emit it at t, and so depends on no later frame.
     """
     blank = frames.shape[1] - 1
@@ -117,7 +118,7 @@ def beam_search(
     )
     live, scores = np.zeros(width, np.int64), np.ones(width)
     touched = np.empty(width * (blank + 1), np.int64)
-    _start_word(model, links, reals, 0)
+    _start_word(model, links, reals, 0, space)
     links[0, SYMBOL], links[0, CHILD], links[0, DEPTH], links[0, STATE] = space, -1, 0, 0
     reals[0, ON_BLANK], reals[0, ON_SYMBOL] = 1.0, 0.0
     nodes = count = 1
@@ -151,8 +152,8 @@ def beam_search(
                     links[child, SIBLING], links[node, CHILD] = links[node, CHILD], child
                     links[child, CHILD], links[child, SEEN] = -1, -1
                     links[child, DEPTH], links[child, STATE] = links[node, DEPTH] + 1, state
-                    chance = math.pow(_extend(model, links, reals, node, child, symbol), weight)
-                    reals[child, FACTOR] = chance * (bonus if symbol < space else 1.0)
+                    chance = _extend(model, links, reals, node, child, symbol)
+                    reals[child, FACTOR] = math.pow(model.boosts[symbol] * chance, weight)
                 if links[child, SEEN] != t:
                     links[child, SEEN], touched[reached], reached = t, child, reached + 1
                     reals[child, NEXT_BLANK] = reals[child, NEXT_SYMBOL] = 0.0

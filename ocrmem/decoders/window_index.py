@@ -1,6 +1,6 @@
 """Kernel sums over many windows, skipping the cells of windows that cannot matter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,10 +10,11 @@ from ocrmem.cores import on_threads
 
 KernelName = Literal["gaussian", "epanechnikov", "uniform"]
 KERNELS: tuple[KernelName, ...] = ("gaussian", "epanechnikov", "uniform")
-NEGLIGIBLE = 12.0  # a Gaussian term below exp(-12) of the largest may be left out
-CELL_WINDOWS = 256
+NEGLIGIBLE = 10.0  # a Gaussian term below exp(-10) of the largest may be left out
+SLACK = 40.0  # exp of this is far from overflow
+CELL_WINDOWS = 160
 DENSE_PAIRS = 2 * 10**7  # up to this many pairs, sorting windows into cells does not pay
-BLOCK_CELLS = 2**20  # entries in one matrix of distances
+BLOCK_CELLS = 2**17  # entries in one matrix of distances
 BLOCK_QUERIES = 4096
 
 
@@ -41,7 +42,7 @@ def squared_distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
 def kernel_weights(closeness: np.ndarray, kernel: KernelName) -> np.ndarray:
     """K(u) from -|u|^2, in place."""
     if kernel == "gaussian":  # the floor avoids subnormal numbers, which are very slow
-        return np.exp(np.maximum(closeness, -80, out=closeness), out=closeness)
+        return np.exp(closeness.clip(-80, 80, out=closeness), out=closeness)
     closeness += 1
     if kernel == "uniform":
         return np.greater_equal(closeness, 0, out=closeness)
@@ -95,28 +96,35 @@ class WindowIndex:
         cells, centres, radii = self._cells
         queries, to_centres = _as_queries(vectors), np.sqrt(squared_distances(centres, vectors))
         # No window of a cell is nearer than this, by the triangle inequality.
-        least = np.maximum(to_centres - radii[:, None] - 1e-3 * (1 + to_centres), 0) ** 2
-        nearest = np.full(len(queries), np.inf, queries.dtype)
-        out = np.zeros((len(queries), self.classes))
+        least = np.maximum(to_centres * 0.999 - (radii[:, None] + 1e-3), 0) ** 2
+        reach, out = np.ones(len(queries)), np.zeros((len(queries), self.classes))
         if kernel == "gaussian":
-            home = to_centres.argmin(0)
-            for index in np.unique(home):
-                rows = np.flatnonzero(home == index)
-                nearest[rows] = -(queries[rows] @ cells[index].points).max(1)
-        for cell, bound in zip(cells, least, strict=True):
-            wanted = np.flatnonzero(bound <= (nearest + NEGLIGIBLE if kernel == "gaussian" else 1))
-            step = BLOCK_CELLS // len(cell.votes) + 1
-            for first in range(0, len(wanted), step):
-                rows = wanted[first : first + step]
-                closeness = queries[rows] @ cell.points
-                if kernel == "gaussian":  # sums are kept relative to the nearest window so far
-                    nearer = np.minimum(-closeness.max(1), nearest[rows])
-                    moved = rows[changed := nearer < nearest[rows]]
-                    out[moved] *= np.exp(nearer[changed] - nearest[moved])[:, None]
-                    nearest[rows] = nearer
-                    closeness += nearer[:, None]
+            nearest = self._nearest(queries, to_centres.argmin(0), least)
+            queries[:, -1] -= nearest  # which keeps the sums near 1, however far the query is
+            reach = nearest + NEGLIGIBLE
+        for cell, wanted in zip(cells, least <= reach, strict=True):
+            for rows, closeness in _products(queries, np.flatnonzero(wanted), cell):
                 out[rows[:, None], cell.classes] += kernel_weights(closeness, kernel) @ cell.votes
         return out
+
+    def _nearest(self, queries: np.ndarray, homes: np.ndarray, least: np.ndarray) -> np.ndarray:
+        """The squared distance to a window that is at most `SLACK` further than the nearest."""
+        cells, nearest = self._cells[0], np.full(len(queries), np.inf, queries.dtype)
+        for first_round in (True, False):
+            for index, cell in enumerate(cells):
+                wanted = homes == index if first_round else least[index] < nearest - SLACK
+                for rows, closeness in _products(queries, np.flatnonzero(wanted), cell):
+                    nearest[rows] = np.minimum(nearest[rows], -closeness.max(1))
+        return nearest
+
+
+def _products(
+    queries: np.ndarray, rows: np.ndarray, cell: _Cell
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    step = BLOCK_CELLS // len(cell.votes) + 1
+    for first in range(0, len(rows), step):
+        some = rows[first : first + step]
+        yield some, queries.take(some, 0) @ cell.points
 
 
 def _single_threaded(

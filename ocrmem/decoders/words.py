@@ -16,7 +16,6 @@ class Search(NamedTuple):
     """How much the word model counts, and how hard to look. See `beam_search`."""
 
     weight: float
-    bonus: float
     width: int
     floor: float
 

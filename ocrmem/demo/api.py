@@ -106,7 +106,7 @@ def create_app(model: Model, profiles: Path, host: str = "127.0.0.1") -> FastAPI
         def work() -> Reading:
             reader = shelf.reader(profile)
             usual = options == ("word", 1, None, 1)
-            return (reader if usual else reader.varied(**changes)).read_item(item)  # type: ignore[arg-type]
+            return (reader if usual else reader.varied(**changes))(item)  # type: ignore[arg-type]
 
         return await answer(work)
 

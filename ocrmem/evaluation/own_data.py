@@ -14,7 +14,7 @@ from ocrmem.files import naming
 from ocrmem.inputs.sheets import as_sheet, open_pages
 from ocrmem.model import Model
 from ocrmem.progress import progress
-from ocrmem.reading.guesses import glyph_texts, guess_words
+from ocrmem.reading.guesses import glyph_texts
 
 GROUP = 500  # items whose frames are held at once
 ENOUGH_WRITERS = 10
@@ -36,11 +36,11 @@ def evaluate_labelled(model: Model, path: Path, full: bool) -> Comparison:
                     seen.append([line for page in reader.see(item.item) for line in page.lines])
             lines = [line for own in seen for line in own]
             for rule in rules:
-                steering = reader.varied(**rule._asdict()).steering
                 if rule.decoder == "word":
-                    found = (guess_words(line, line.chances, steering) for line in lines)
+                    found = map(reader.guesses, lines)
                     texts = (" ".join(guess.text for guess in guesses) for guesses in found)
                 else:
+                    steering = reader.varied(**rule._asdict()).steering
                     texts = (text for text in glyph_texts(lines, steering))
                 readings[rule] += [comparable(" ".join([next(texts) for _ in own])) for own in seen]
             report(first + len(seen))

@@ -51,9 +51,9 @@ def decode_pages(content: bytes) -> Iterator[np.ndarray]:
 
 @cache
 def _heif_format() -> str:
-    import pi_heif
+    import pillow_heif
 
-    pi_heif.register_heif_opener()
+    pillow_heif.register_heif_opener()
     return "HEIF"
 
 

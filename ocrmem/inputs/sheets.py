@@ -17,7 +17,7 @@ from ocrmem.layout.contrast import ink_map
 
 STROKE_HEIGHT, PEN = 40, 2  # pixels, as in most of the network's training
 LARGEST_DRAWING = 5000  # pixels along the diagonal of a square with the drawing's area
-Page = np.ndarray | Strokes  # a grey picture, or ink
+Picture = np.ndarray | Strokes  # one page: grey pixels, or ink
 
 
 class Sheet(NamedTuple):
@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
     drawn: bool = False
 
 
-def open_pages(item: Item) -> Iterator[Page]:
+def open_pages(item: Item) -> Iterator[Picture]:
     content = read_bytes(item.source or "") if item.content is None else item.content
     if isinstance(content, InputError):
         raise content
@@ -44,7 +44,7 @@ def open_pages(item: Item) -> Iterator[Page]:
         yield record_strokes(content)
 
 
-def _decoded(content: bytes) -> Iterator[Page]:
+def _decoded(content: bytes) -> Iterator[Picture]:
     limits.check(len(content), limits.FILE_BYTES, "bytes")
     opening = first_character(content)
     if not opening:
@@ -73,6 +73,8 @@ def parse_json(content: bytes) -> Any:
 
 def record_strokes(record: Any) -> Strokes:
     """The strokes of a `{"strokes": ...}` object, or of a bare list."""
+    if isinstance(record, list) and record and isinstance(record[0], dict):
+        raise InputError("this is a JSON list of items; write one on each line, as JSON Lines")
     if isinstance(record, dict):
         keys = {str(key).lower(): key for key in record}
         if "strokes" not in keys:
@@ -81,7 +83,7 @@ def record_strokes(record: Any) -> Strokes:
     return check_strokes(record)
 
 
-def as_sheet(page: Page) -> Sheet:
+def as_sheet(page: Picture) -> Sheet:
     if isinstance(page, np.ndarray):
         return Sheet(ink_map(page), (0, 0, page.shape[1], page.shape[0]))
     if not page:

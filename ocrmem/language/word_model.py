@@ -17,19 +17,27 @@ from ocrmem.language.trie import Trie, build_trie
 SPELLING_ORDER = 4
 ENDING = 0.2  # the chance that a random string stops after each character
 FAVOURED_SHARE = 0.5
-COMMON_MARKS = {".": 0.08, ",": 0.06, "'": 0.03, "-": 0.03}
-RARE_MARK = 0.015
+COMMON_MARKS = {".": 0.08, ",": 0.06, "'": 0.03, "-": 0.04, "/": 0.04, ":": 0.03}
+RARE_MARK = 0.01
 
 
 class Mixture(NamedTuple):
-    """The share of each kind of word, and the power that flattens the lexicon's frequencies."""
+    """The share of each kind of word, and the power that flattens the lexicon's frequencies.
+
+    The line network's probabilities already hold its own idea of how likely each character is.
+    The boosts undo that: a text gains one for each letter, digit, mark and word in it.
+    """
 
     lexicon: float
     spelling: float
     letters: float
-    numbers: float
-    codes: float
-    flattening: float
+    numbers: float = 0
+    codes: float = 0
+    flattening: float = 1
+    letter_boost: float = 1
+    digit_boost: float = 1
+    mark_boost: float = 1
+    word_boost: float = 1
 
 
 class Lexicon(NamedTuple):
@@ -55,6 +63,7 @@ class WordModel(NamedTuple):
     uniform: np.ndarray  # [letters or numbers or codes, next symbol]
     shares: np.ndarray  # lexicon, favoured, spelling, letters, numbers, codes
     marks: np.ndarray  # [symbol]: the chance of this ending, or 0 for a letter or digit
+    boosts: np.ndarray  # [symbol]
 
 
 @dataclass(frozen=True)
@@ -84,8 +93,9 @@ class Language:
     def word_model(self, alphabet: Alphabet, mixture: Mixture) -> WordModel:
         letters, inner, size = alphabet.letters, alphabet.word_symbols, len(alphabet.symbols) + 1
         uniform = np.zeros((3, size))
-        for row, (first, stop) in enumerate([(0, letters), (letters, inner), (0, inner)]):
+        for row, (first, stop) in enumerate([(0, letters), (letters, inner)]):
             uniform[row, first:stop] = (1 - ENDING) / max(stop - first, 1)
+        uniform[2] = uniform[:2].mean(0)
         uniform[:, inner:] = ENDING
         marks = [COMMON_MARKS.get(mark, RARE_MARK) for mark in alphabet.symbols[inner:]]
         return WordModel(
@@ -93,14 +103,15 @@ class Language:
             Lexicon.of(build_trie({}, ""), 1),
             self.spelling,
             uniform,
-            np.array([mixture.lexicon, 0, *mixture[1:5]]),
+            np.array([mixture.lexicon, 0, *mixture[1:5]]) * mixture.word_boost,
             np.array([0] * inner + marks + [1.0]),
+            np.repeat([*mixture[6:9], 1.0], [letters, inner - letters, len(marks), 1]),
         )
 
 
 def favouring(model: WordModel, words: Counts, alphabet: Alphabet) -> WordModel:
     shares = model.shares * (1 - FAVOURED_SHARE)
-    shares[1] = FAVOURED_SHARE
+    shares[1] = FAVOURED_SHARE * model.shares.sum()
     return model._replace(
         favoured=Lexicon.of(build_trie(words, alphabet.symbols), 1), shares=shares
     )

@@ -64,7 +64,7 @@ def write_run(
 def _job(
     reader: Reader, fields: Path | None, overlay: Path | None
 ) -> tuple[Job[Any], list[str] | None]:
-    job: Job[Any] = reader.read_item
+    job: Job[Any] = reader
     names = None
     if fields:
         from ocrmem.reading.forms import FormReader
@@ -72,7 +72,7 @@ def _job(
 
         template = load_template(fields)
         job, names = (
-            FormReader(reader, template).read_item,
+            FormReader(reader, template),
             [field.name for field in template.fields],
         )
     if overlay:

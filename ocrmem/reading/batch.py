@@ -15,6 +15,7 @@ from ocrmem.cores import core_count
 from ocrmem.decoders.compiled import always_compile
 from ocrmem.errors import InputError
 from ocrmem.inputs.sources import Item
+from ocrmem.reading.reader import Reader
 from ocrmem.reading.results import Failure
 
 Result = TypeVar("Result")
@@ -31,7 +32,10 @@ _kept_helpers: dict[Job[Any], "_Helpers"] = {}
 atexit.register(_kept_helpers.clear)  # while loky can still tidy up after them
 
 
-def run_chunk(job: Job[Result], items: Iterable[Item]) -> list[Result | Failure]:
+def run_chunk(job: Job[Result], items: list[Item]) -> list[Result | Failure]:
+    with suppress(InputError, MemoryError):  # one by one, below, the fault finds its item
+        if isinstance(job, Reader) and len(items) > 2 and (together := job.read_small(items)):
+            return list(together)
     results: list[Result | Failure] = []
     for item in items:
         try:
@@ -60,7 +64,7 @@ def run_batch(job: Job[Result], items: Iterable[Item], many: bool) -> Iterator[R
             waiting.append(Future())
             waiting[-1].set_result(run_chunk(job, chunk))
             busy += (spent := time.monotonic() - before)
-            if helpers:
+            if helpers or many:
                 size = min(int(CHUNK_SECONDS * len(chunk) / (spent + 1e-9)) + 1, LARGEST_CHUNK)
         while waiting and (waiting[0].done() or len(waiting) > 8 * core_count()):
             yield from waiting.popleft().result()

@@ -32,7 +32,7 @@ class FormReader:
     def __reduce__(self) -> tuple[Any, ...]:
         return FormReader, (self.reader, self.template)
 
-    def read_item(self, item: Item) -> list[FormReading]:
+    def __call__(self, item: Item) -> list[FormReading]:
         """A file with more pages than the template holds several forms."""
         found: dict[str, Field] = {}
         forms, count, each = [], 0, self.template.pages

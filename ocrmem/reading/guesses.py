@@ -1,6 +1,7 @@
 """Decoding the frames of a line into words, before case and boxes are added."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -13,8 +14,12 @@ from ocrmem.features.network import Glyphs, unit_length
 from ocrmem.reading.steering import Steering
 
 SURE_SPACE = 0.995  # the search starts afresh after a space this likely
+DOUBTFUL = 0.93  # a reading with a smaller share gets a second look, from other views
+FIRST_VIEW = 1.3  # its weight among them
 ALTERNATIVES = 4
 ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
+
+Look = Callable[[int, int], Iterable[np.ndarray]]  # a span of frames to other views' chances
 
 
 @dataclass
@@ -29,34 +34,49 @@ class Guess:
     fit: float  # the log probability that the ink alone spells it
 
 
-def guess_words(frames: Frames, chances: np.ndarray, steering: Steering) -> list[Guess]:
+def guess_words(frames: Frames, chances: np.ndarray, steering: Steering, look: Look) -> list[Guess]:
     """`chances` are the frames' own after any charset. The fit is judged without the charset."""
     if steering.decoder != "word":
         return _from_glyphs(frames, chances, steering)
-    if steering.constrained:
-        return _searched(frames, chances + 1e-9, 0, steering)
-    cuts = [0, *np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist(), len(chances)]
-    return [
-        guess
-        for first, stop in pairwise(cuts)
-        if stop > first + 1
-        for guess in _searched(frames, chances[first:stop], first, steering)
-    ]
+    spaces = [] if steering.constrained else np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist()
+    guesses = []
+    for first, stop in pairwise([0, *spaces, len(chances)]):
+        if stop > first + 1:
+            texts = _texts(chances[first:stop], steering)
+            if max(texts.values(), default=1) < DOUBTFUL and steering.search.weight:
+                texts = _averaged([texts, *(_texts(view, steering) for view in look(first, stop))])
+            guesses += _words(texts, frames.chances[first:stop], first, steering)
+    return guesses
 
 
-def _searched(frames: Frames, chances: np.ndarray, first: int, steering: Steering) -> list[Guess]:
+def _texts(chances: np.ndarray, steering: Steering) -> dict[str, float]:
+    chances = chances + 1e-9 if steering.constrained else chances  # so that some text always fits
     codes, shares = best_texts(chances, steering.context.words, steering.allowed, steering.search)
     symbols, texts = steering.alphabet.symbols + " ", dict[str, float]()
     for row, share in zip(codes.tolist(), shares.tolist(), strict=True):
-        if texts and share < 1e-4 and len(texts) > 1:
+        if share < 1e-4 and len(texts) > 1:
             break
         text = "".join([symbols[code] for code in row if code >= 0]).strip()
         texts[text] = texts.get(text, 0.0) + share
+    return texts
+
+
+def _averaged(views: list[dict[str, float]]) -> dict[str, float]:
+    weights = [FIRST_VIEW, *[1.0] * (len(views) - 1)]
+    texts: dict[str, float] = {}
+    for view, weight in zip(views, weights, strict=True):
+        for text, share in view.items():
+            texts[text] = texts.get(text, 0.0) + share * weight / sum(weights)
+    return texts
+
+
+def _words(texts: dict[str, float], own: np.ndarray, first: int, steering: Steering) -> list[Guess]:
     best = max(texts, key=texts.__getitem__, default="")
     if not best:
         return []
-    own = frames.chances[first : first + len(chances)]
     peaks, fit = align(own, steering.alphabet.states(best))
+    if fit == -np.inf:  # another view found more letters than these frames have room for
+        return _words({t: p for t, p in texts.items() if t != best}, own, first, steering)
     if steering.constrained:  # the writer may have written something that is not allowed
         shortfall = float(np.log(own.max(1)).sum()) - fit - ALLOWANCE * (len(best) + 2)
         texts = {text: share / (1 + math.exp(min(shortfall, 50))) for text, share in texts.items()}

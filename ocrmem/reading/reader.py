@@ -10,10 +10,11 @@ import numpy as np
 from ocrmem.errors import InputError
 from ocrmem.features.frames import Frames, fold, line_frames
 from ocrmem.files import naming
-from ocrmem.inputs.sheets import Sheet, as_sheet, open_pages
+from ocrmem.inputs.sheets import Picture, Sheet, as_sheet, open_pages
 from ocrmem.inputs.sources import Item, expand
 from ocrmem.layout.canvas import Phrase
 from ocrmem.layout.page import find_lines
+from ocrmem.layout.views import slanted_views
 from ocrmem.parts import Parts
 from ocrmem.reading.boxes import glyph_boxes
 from ocrmem.reading.casing import Caser, styled_like
@@ -23,6 +24,8 @@ from ocrmem.reading.options import Options
 from ocrmem.reading.results import Alternative, Glyph, Line, Page, Reading, Word, enclosing
 from ocrmem.reading.steering import Steering, word_list
 from ocrmem.writers.memory import WriterMemory
+
+SMALL_PIXELS, STROKE_PIXELS = 250_000, 5000
 
 
 class SeenPage(NamedTuple):
@@ -62,16 +65,35 @@ class Reader:
     def read(self, given: Any) -> Reading:
         item = only_item(given)
         with naming(item.source):
-            return self.read_item(item)
+            return self(item)
 
-    def read_item(self, item: Item) -> Reading:
+    def __call__(self, item: Item) -> Reading:
         return self.read_pages(item.source, self.see(item))
 
     def see(self, item: Item) -> Iterator[SeenPage]:
         """The half of reading that no decoder or steering changes."""
-        for sheet in map(as_sheet, open_pages(item)):
-            layout = find_lines(sheet.ink)
-            yield SeenPage(sheet, layout.back, [self.frames(line) for line in layout.lines])
+        for page in open_pages(item):
+            yield from self._see_all([page])
+
+    def _see_all(self, pages: list[Picture]) -> list[SeenPage]:
+        sheets = [as_sheet(page) for page in pages]
+        layouts = [find_lines(sheet.ink) for sheet in sheets]
+        return [
+            SeenPage(sheet, layout.back, [self.frames(line) for line in layout.lines])
+            for sheet, layout in zip(sheets, layouts, strict=True)
+        ]
+
+    def read_small(self, items: list[Item]) -> list[Reading] | None:
+        """Small pages go through each stage together, which keeps its code in the processor's
+        cache and saves a quarter of the time. Returns None if an item is anything larger."""
+        pages: list[Picture] = []
+        for item in items:
+            pages.append(page := next(opened := open_pages(item)))
+            size = page.size if isinstance(page, np.ndarray) else STROKE_PIXELS * len(page)
+            if size > SMALL_PIXELS or next(opened, None) is not None:
+                return None
+        seen = zip(items, self._see_all(pages), strict=True)
+        return [self.read_pages(item.source, [page]) for item, page in seen]
 
     def read_pages(self, source: str | None, seen: Iterable[SeenPage]) -> Reading:
         pages, inked = [], False
@@ -91,11 +113,20 @@ class Reader:
             frames.chances = self.writer.adapted(frames)
         return frames
 
+    def guesses(self, frames: Frames) -> list[Guess]:
+        def look(first: int, stop: int) -> Iterator[np.ndarray]:
+            if (owner := frames.owners[first]) == frames.owners[stop - 1]:
+                for view in slanted_views(
+                    frames.phrases[owner], *frames.columns[[first, stop - 1]]
+                ):
+                    yield self._within_charset(self.frames([view]))[1]
+
+        return guess_words(frames, self._within_charset(frames)[1], self.steering, look)
+
     def read_line(self, frames: Frames, back: np.ndarray, sheet: Sheet) -> Line | None:
-        cased, chances = self._within_charset(frames)
-        guesses = guess_words(frames, chances, self.steering)
-        if not guesses:
+        if not (guesses := self.guesses(frames)):
             return None
+        cased, chances = self._within_charset(frames)
         peaks = [peak for guess in guesses for peak in guess.peaks]
         boxes = iter(glyph_boxes(frames, peaks, back, sheet))
         plain = self._memoryless(chances[peaks])

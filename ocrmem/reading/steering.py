@@ -45,7 +45,7 @@ class Steering:
         if options.only_words is not None:
             self.spellings = _folded(options.only_words, alphabet)
             self.allowed = constraints.listed(self.spellings, alphabet, repeat=not one_entry)
-            self.search = self.search._replace(weight=0.0, bonus=1.0)
+            self.search = self.search._replace(weight=0.0)
         self.constrained = bool(self.pattern or self.spellings)
         if self.constrained:
             self.search = self.search._replace(width=CONSTRAINED_WIDTH, floor=0.0)
@@ -56,7 +56,7 @@ class Steering:
         self.context = replace(
             self.context,
             chain=word_chain(transitions / transitions.sum(1, keepdims=True)),
-            search=search._replace(weight=search.weight * weight, bonus=search.bonus**weight),
+            search=search._replace(weight=search.weight * weight),
         )
         if weight == 0 and self.decoder != "word":
             self.decoder = "glyph"

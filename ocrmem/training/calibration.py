@@ -9,54 +9,61 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrmem.datasets.labelled import Labelled
 from ocrmem.evaluation.scoring import comparable
-from ocrmem.features.frames import Frames
 from ocrmem.language.word_model import Mixture
 from ocrmem.model_folder import ModelFolder
 from ocrmem.parts import Parts
 from ocrmem.reading.confidence import evidence
-from ocrmem.reading.guesses import Guess, guess_words
+from ocrmem.reading.guesses import Guess
 from ocrmem.reading.options import Options
 from ocrmem.reading.reader import Reader
 
 MIXTURE = Mixture(
-    lexicon=0.88, spelling=0.08, letters=0.01, numbers=0.025, codes=0.005, flattening=0.75
+    lexicon=0.9,
+    spelling=0.12,
+    letters=0.005,
+    numbers=0.06,
+    codes=0.02,
+    flattening=0.8,
+    digit_boost=12,
+    mark_boost=25,
+    word_boost=7,
 )
-WEIGHTS, BONUSES = (0.5, 0.6, 0.7, 0.8), (3.0, 5.0, 8.0, 12.0)
+# A weight of 1 is Bayes' rule, and more begins to rewrite names.
+WEIGHTS, LETTER_BOOSTS = (0.9, 1.0), (14.0, 18.0, 23.0)
 PLAIN_CONFIDENCE = [0.0, 1.0, 0.0, 0.5]  # the decoder's own probability, lowered by a poor fit
 
 
 def calibrate(folder: ModelFolder, validation: Sequence[Labelled]) -> float:
     """Returns the character error on the validation items."""
     settings: dict[str, Any] = folder.settings["line"]
-    settings.update(mixture=list(MIXTURE), weight=0.6, bonus=5.0, confidence=PLAIN_CONFIDENCE)
-    reader = Reader(Parts(folder), Options())
     items = [item for item in validation if len(item.label) > 1] or validation
+
+    def reader_with(weight: float, boost: float) -> Reader:
+        settings.update(weight=weight, mixture=MIXTURE._replace(letter_boost=boost)._asdict())
+        return Reader(Parts(folder), Options())
+
+    settings["confidence"] = PLAIN_CONFIDENCE
+    reader, labels = reader_with(1, 1), [comparable(item.label) for item in items]
     seen = [[line for page in reader.see(item.item) for line in page.lines] for item in items]
-    labels = [comparable(item.label) for item in items]
 
-    def guesses(lines: list[Frames]) -> list[Guess]:
-        return [
-            guess for line in lines for guess in guess_words(line, line.chances, reader.steering)
-        ]
+    def guesses(setting: tuple[float, float]) -> list[list[Guess]]:
+        reader = reader_with(*setting)
+        return [[guess for line in lines for guess in reader.guesses(line)] for lines in seen]
 
-    def error(setting: tuple[float, float]) -> float:
-        reader.steering.search = reader.steering.search._replace(
-            weight=setting[0], bonus=setting[1]
-        )
-        texts = (comparable(" ".join(guess.text for guess in guesses(lines))) for lines in seen)
+    def error(found: list[list[Guess]]) -> float:
+        texts = (comparable(" ".join(guess.text for guess in own)) for own in found)
         return sum(map(Levenshtein.distance, labels, texts)) / max(sum(map(len, labels)), 1)
 
-    settings["weight"], settings["bonus"] = best = min(product(WEIGHTS, BONUSES), key=error)
-    least = error(best)
+    found = guesses(min(product(WEIGHTS, LETTER_BOOSTS), key=lambda one: error(guesses(one))))
     judged = [
         (evidence(guess), comparable(guess.text) in label.split())
-        for lines, label in zip(seen, labels, strict=True)
-        for guess in guesses(lines)
+        for own, label in zip(found, labels, strict=True)
+        for guess in own
         if comparable(guess.text)
     ]
     if judged:
         settings["confidence"] = _logistic(*map(np.array, zip(*judged, strict=True)))
-    return least
+    return error(found)
 
 
 def _logistic(features: np.ndarray, right: np.ndarray) -> list[float]:

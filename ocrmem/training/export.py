@@ -12,24 +12,33 @@ import onnx
 import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ocrmem.training.networks import GlyphNetwork, LineNetwork
 
 SHIFTS = ((0, 0), (1, 1), (-1, 0), (0, -1))
+SOFTENING = 4  # keeps unlikely letters in the embedding, for context to choose among
 
 
 class GlyphExport(nn.Module):
-    """Averages slightly shifted views, which evens out the network's strides."""
+    """Averages slightly shifted views, which evens out the network's strides.
 
-    def __init__(self, network: GlyphNetwork, temperature: float, views: int) -> None:
+    Each embedding is then drawn halfway to the typical ones of the letters that it may be. Tighter
+    clusters let the kernel rule skip far more windows, for little loss.
+    """
+
+    def __init__(self, network: GlyphNetwork, views: int) -> None:
         super().__init__()
-        self.network, self.temperature, self.shifts = network, temperature, SHIFTS[:views]
+        self.network, self.shifts, self.temperature = network, SHIFTS[:views], 1.0
+        self.typical = nn.Parameter(torch.zeros_like(network.head.weight))
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        framed = nn.functional.pad(pixels[:, None].float() / 255, (1, 1, 1, 1))
+        framed = functional.pad(pixels[:, None].float() / 255, (1, 1, 1, 1))
         views = torch.cat([framed[..., 1 - y : 29 - y, 1 - x : 29 - x] for y, x in self.shifts])
-        embeddings = self.network.body(views).unflatten(0, (len(self.shifts), -1)).mean(0)
-        return embeddings, self.network.head(embeddings) / self.temperature
+        features = self.network.body(views).unflatten(0, (len(self.shifts), -1)).mean(0)
+        logits = self.network.head(features) / self.temperature
+        expected = (logits / SOFTENING).softmax(1) @ self.typical
+        return functional.normalize(features) + functional.normalize(expected), logits
 
 
 class LineExport(nn.Module):

@@ -13,9 +13,10 @@ from ocrmem.parts import Parts
 from ocrmem.training.export import GlyphExport, to_onnx
 from ocrmem.training.kernels import balanced_rows, choose_settings, packed_pool
 from ocrmem.training.language import put_kernel
+from ocrmem.training.loop import mixed_precision
 from ocrmem.training.networks import GlyphNetwork
 
-MIXTURE = Mixture(lexicon=0.96, spelling=0.035, letters=0.005, numbers=0, codes=0, flattening=1)
+MIXTURE = Mixture(lexicon=0.94, spelling=0.052, letters=0.008)
 
 
 def add_glyph_model(
@@ -24,15 +25,8 @@ def add_glyph_model(
     """Returns the accuracy on validation glyphs."""
     views, pool_each, trials = (1, 500, 1500) if quick else (4, 2400, 20_000)
     validation = validation.take(balanced_rows(validation.labels, pool_each))
-    with torch.no_grad():
-        plain = GlyphExport(network, 1.0, views)
-        logits = torch.cat([plain(b)[1] for b in torch.from_numpy(validation.images).split(64)])
-    labels = torch.from_numpy(validation.labels)
-    temperature = min(
-        np.arange(0.5, 2.5, 0.02).tolist(),
-        key=lambda t: functional.cross_entropy(logits / t, labels),
-    )
-    exported = to_onnx(GlyphExport(network, temperature, views), validation.images[:3], free_axis=0)
+    module = _calibrated(GlyphExport(network, views), validation)
+    exported = to_onnx(module, validation.images[:3], free_axis=0)
     folder.parts["glyphs.onnx"] = exported
 
     onnx_network, pool = Network(exported), training.take(balanced_rows(training.labels, pool_each))
@@ -41,8 +35,21 @@ def add_glyph_model(
     glyphs, transitions = network_glyphs(onnx_network, validation.images), Parts(folder).transitions
     held_out = glyphs.embeddings, validation.labels
     folder.settings["glyph"] = choose_settings(arrays, held_out, transitions("glyph"), trials) | {
-        "mixture": list(MIXTURE),
+        "mixture": MIXTURE._asdict(),
         "weight": 1.0,
-        "bonus": 1.0,
     }
     return float(np.mean(glyphs.log_likelihoods.argmax(1) == validation.labels))
+
+
+@torch.no_grad()
+def _calibrated(module: GlyphExport, validation: Letters) -> GlyphExport:
+    with mixed_precision():
+        outputs = [module(batch) for batch in torch.from_numpy(validation.images).split(64)]
+    embeddings, logits = (torch.cat(parts).float() for parts in zip(*outputs, strict=True))
+    labels = torch.from_numpy(validation.labels)
+    temperatures = np.arange(0.5, 2.5, 0.02).tolist()
+    module.temperature = min(
+        temperatures, key=lambda t: functional.cross_entropy(logits / t, labels)
+    )
+    module.typical.data = functional.normalize(module.typical.index_add(0, labels, embeddings))
+    return module

@@ -41,10 +41,10 @@ def train_glyph_network(letters: Letters, steps: int, checkpoint: Path) -> Glyph
 
     def loss_of(rows: Tensor, done: float) -> Tensor:
         # Test glyphs are undistorted, so the distortion fades towards the end.
-        batch = distort(images[rows, None] / 255, min(1.3, 0.7 + 3 * (1 - done)))
+        batch = distort(images[rows, None] / 255, min(1, 0.3 + 3 * (1 - done)))
         with mixed_precision():
             _, logits = network(batch)
         return functional.cross_entropy(logits.float(), labels[rows])
 
-    fit(network, batches_from, loss_of, steps, checkpoint, rate=3e-3, decay=0.3)
+    fit(network, batches_from, loss_of, steps, checkpoint, rate=3e-3, decay=0.2)
     return network

@@ -28,6 +28,7 @@ class Hand:
     """Glyphs fill a unit box from the origin, and words have ink of unit height."""
 
     glyphs: dict[str, list[Drawing]] = field(default_factory=lambda: defaultdict(list))
+    joined: list[Drawing] = field(default_factory=list)  # a few letters in one stroke
     words: list[Drawing] = field(default_factory=list)
     lines: list[Drawing] = field(default_factory=list)
 
@@ -48,14 +49,18 @@ def collect_hands(items: Iterable[Labelled]) -> list[Hand]:
         hand, strokes, label = hands[item.writer], item.ink, " ".join(item.label.split())
         assert isinstance(strokes, list)
         if len(label) == 1:
-            hand.glyphs[label].append(_drawing(label, strokes, by_height=False))
+            hand.glyphs[label].append(as_glyph(label, strokes))
             continue
         (hand.lines if " " in label else hand.words).append(_drawing(label, strokes, True))
         for character, indices in zip(label.replace(" ", ""), item.char_strokes, strict=False):
             if indices:
                 own = [strokes[index] for index in indices]
-                hand.glyphs[character].append(_drawing(character, own, by_height=False))
+                hand.glyphs[character].append(as_glyph(character, own))
     return list(hands.values())
+
+
+def as_glyph(label: str, strokes: Strokes) -> Drawing:
+    return _drawing(label, strokes, by_height=False)
 
 
 def _drawing(label: str, strokes: Strokes, by_height: bool) -> Drawing:

@@ -11,11 +11,12 @@ from ocrmem.decoders.window_index import KernelName
 from ocrmem.features.network import unit_length
 
 BANDWIDTHS = {
-    "gaussian": (0.16, 0.2, 0.25, 0.3, 0.36),
-    "epanechnikov": (0.5, 0.65, 0.8, 1.0),
-    "uniform": (0.5, 0.65, 0.8, 1.0),
+    "gaussian": (0.15, 0.19, 0.24, 0.3, 0.38),
+    "epanechnikov": (0.4, 0.5, 0.65, 0.8, 1.0),
+    "uniform": (0.4, 0.5, 0.65, 0.8, 1.0),
 }
-LAG_WEIGHTS = (0.25, 0.5, 1.0)
+LAG_WEIGHTS = (0.3, 0.6)
+NEARLY = 1.03  # a narrower kernel is much faster, so it wins if its score is within this factor
 Pool = tuple[np.ndarray, np.ndarray]  # unit-length embeddings, and their states
 
 
@@ -66,6 +67,8 @@ def choose_settings(
         some = np.random.default_rng(0).permutation(len(validation[1]))[:trials]
         return brier(KernelClassifier(0, "gaussian", bandwidth).fit(pool, labels), some, None)
 
-    bandwidth, lag = min(product(BANDWIDTHS[kernel], LAG_WEIGHTS), key=with_memory)
+    scores = {setting: with_memory(setting) for setting in product(BANDWIDTHS[kernel], LAG_WEIGHTS)}
+    good = [setting for setting in scores if scores[setting] <= NEARLY * min(scores.values())]
+    bandwidth, lag = min(good, key=lambda setting: (setting[0], scores[setting]))
     density = min(BANDWIDTHS["gaussian"], key=as_density)
     return {"bandwidth": bandwidth, "lag_weights": [1.0, lag], "density_bandwidth": density}

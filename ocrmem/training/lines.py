@@ -79,15 +79,20 @@ def _ctc(log_probabilities: Tensor, labels: Tensor, lengths: Tensor) -> Tensor:
     )
 
 
-def train_line_network(samples: Samples, steps: int, checkpoint: Path) -> LineNetwork:
+def train_line_network(
+    samples: Samples, steps: int, checkpoint: Path, start: LineNetwork | None = None
+) -> LineNetwork:
+    """Train a new network, or go on from `start` more gently and with other samples."""
     torch.manual_seed(0)
-    network = LineNetwork(samples.alphabet.classes)
+    network = start or LineNetwork(samples.alphabet.classes)
     folded_class = torch.from_numpy(samples.alphabet.folded_class).to(DEVICE)
     folding = functional.one_hot(folded_class).float()
 
     def batches_from(step: int) -> DataLoader[Batch]:
         workers = max(torch.get_num_threads() // 2, 1)
-        return DataLoader(_Batches(samples, step), None, num_workers=workers, prefetch_factor=8)
+        return DataLoader(
+            _Batches(samples, step + steps), None, num_workers=workers, prefetch_factor=8
+        )
 
     def loss_of(batch: Batch, done: float) -> Tensor:
         strips, labels, lengths, cased, frame_labels = (part.to(DEVICE) for part in batch)
@@ -98,10 +103,18 @@ def train_line_network(samples: Samples, steps: int, checkpoint: Path) -> LineNe
         folded = (classes.exp() @ folding + 1e-20).log()
         loss = _ctc(folded, folded_class[labels], lengths).sum()
         loss = loss + 0.3 * (_ctc(classes, labels, lengths) * cased).sum()
-        if done < GUIDED_SHARE:
+        if done < GUIDED_SHARE and not start:
             guide = functional.nll_loss(folded.transpose(1, 2), frame_labels, reduction="sum")
             loss = loss + 0.5 * (1 - done / GUIDED_SHARE) * guide
         return loss / (BATCH_COLUMNS / 24)
 
-    fit(network, batches_from, loss_of, steps, checkpoint, rate=2e-3, decay=0.08)
+    fit(
+        network,
+        batches_from,
+        loss_of,
+        steps,
+        checkpoint,
+        rate=1.2e-3 if start else 2e-3,
+        decay=0.08,
+    )
     return network

@@ -16,7 +16,7 @@ from ocrmem.progress import say
 from ocrmem.training.card import model_card
 from ocrmem.training.language import fit_language
 
-GLYPH_STEPS, QUICK_GLYPH_STEPS = 12_000, 300
+GLYPH_STEPS, QUICK_GLYPH_STEPS = 8000, 300
 LINE_STEPS, QUICK_LINE_STEPS = 60_000, 800
 
 
@@ -97,15 +97,20 @@ def _line_stage(
 ) -> float:
     from ocrmem.training.calibration import calibrate
     from ocrmem.training.hands import collect_hands, hold_out
+    from ocrmem.training.harvest import harvest
     from ocrmem.training.line_model import add_line_model
     from ocrmem.training.lines import train_line_network
     from ocrmem.training.samples import Samples
 
     alphabet, (kept, held_out) = Alphabet(folder.settings["alphabet"]), hold_out(items)
-    samples = Samples(collect_hands(kept), training, alphabet)
+    hands = collect_hands(kept)
     steps = plan.line_steps or (QUICK_LINE_STEPS if plan.quick else LINE_STEPS)
     checkpoint = plan.checkpoint("lines", steps, b"".join(map(read_bytes, plan.ink)))
-    network = train_line_network(samples, steps, checkpoint)
+    network = train_line_network(Samples(hands, training, alphabet), steps, checkpoint)
+    say("Cutting the training words into glyphs, for a second round.")
+    harvest(hands, network, alphabet)
+    samples, second = Samples(hands, training, alphabet), checkpoint.with_stem("lines-again")
+    network = train_line_network(samples, steps // 2 or 1, second, network)
     say("Exporting the line network, and calibrating it on validation writers.")
     unseen = Samples(collect_hands(held_out), validation, alphabet)
     add_line_model(folder, network, samples, unseen, 400 if plan.quick else 12_000)

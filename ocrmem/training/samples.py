@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,9 +17,21 @@ from ocrmem.layout.strip import FRAME, MARGIN, make_strip
 from ocrmem.training import typesetting
 from ocrmem.training.damage import add_clutter, scan
 from ocrmem.training.hands import Drawing, Hand
+from ocrmem.training.strings import LENGTHS, Strings
 
-MIX = {"word": 24, "words": 2, "line": 2, "set": 55, "emnist": 14, "print": 2, "scribble": 1}
-SCANNED, CLUTTERED = 0.35, 0.14
+MIX = {
+    "word": 17,
+    "words": 2,
+    "line": 2,
+    "set": 46,
+    "joined": 8,
+    "field": 12,
+    "emnist": 11,
+    "print": 1,
+    "scribble": 1,
+}
+SCANNED = {"field": 0.9, "emnist": 0.6, "print": 0.6}
+USUALLY_SCANNED, CLUTTERED = 0.22, 0.12
 
 
 @dataclass(frozen=True)
@@ -41,13 +53,15 @@ class Samples:
         self.setters = [h for h in hands for _ in range(min(len(h.glyphs) // 12, 4))] or hands
         self.wordy = [h for h in hands for _ in range(math.isqrt(len(h.words)))]
         self.lines = [line for hand in hands for line in hand.lines]
-        self.settable = "".join(
-            c for c in alphabet.characters if c.lower() in self.anyone and c.upper() in self.anyone
-        )
+        self.joiners = [hand for hand in hands for _ in range(math.isqrt(len(hand.joined) // 10))]
+        marks = [mark for mark in typesetting.FOREIGN_MARKS if mark in self.anyone]
+        known = [c for c in alphabet.characters if {c.lower(), c.upper()} <= self.anyone.keys()]
+        self.drawn, self.printed = Strings("".join(known * 3 + marks)), Strings(alphabet.characters)
         self.emnist = {c: emnist.images[emnist.labels == i] for i, c in enumerate(LETTERS)}
         self.fonts = [ImageFont.load_default(size) for size in (30, 44)]
-        lettered = any(map(str.isalpha, self.settable))
-        have = {"word": self.wordy, "words": self.wordy, "line": self.lines, "set": lettered}
+        have = {"word": self.wordy, "words": self.wordy, "line": self.lines}
+        have |= dict.fromkeys(("set", "field"), self.drawn.letters)  # type: ignore[arg-type]
+        have["joined"] = self.joiners if self.drawn.letters else []
         self.mix = [kind for kind, n in MIX.items() if have.get(kind, True) for _ in range(n)]
 
     def make(self, rng: random.Random) -> Sample:
@@ -57,7 +71,7 @@ class Samples:
             if rng.random() < CLUTTERED:
                 add_clutter(ink, centres, rng)
             width = ink.shape[1]
-            if rng.random() < (0.6 if kind in ("emnist", "print") else SCANNED):
+            if rng.random() < SCANNED.get(kind, USUALLY_SCANNED):
                 ink = scan(ink, rng)
             left, top, wide, tall = cv2.boundingRect(inked(ink))
             if not wide:
@@ -70,16 +84,26 @@ class Samples:
 
     def _ink(self, kind: str, rng: random.Random) -> tuple[str, np.ndarray, np.ndarray | None]:
         if kind == "emnist":
-            text = typesetting.random_text(rng, LETTERS).lower()
+            text = Strings(LETTERS).line(rng).lower()
             ink, centres = typesetting.set_pictures(text, lambda c: self._emnist(c, rng), rng)
             if (thinning := rng.choice([1, 2, 3, 3])) > 1:
                 ink = cv2.erode(ink, np.ones((thinning, thinning), np.uint8))
             return text, ink[16:-16], centres
         if kind == "print":
-            text = typesetting.random_text(rng, self.alphabet.characters)
+            text = self.printed.line(rng)
             return text, self._printed(text, rng), None
         drawing = self._drawing(kind, rng)
-        return drawing.label, *_render(drawing, rng)
+        ink, places = _render(drawing, rng)
+        if kind == "field" and rng.random() < 0.3:
+            caption = self.printed.plain(rng.randint(3, 6), rng).upper() + rng.choice(
+                ["", ":", " :"]
+            )
+            return (
+                f"{caption} {drawing.label}",
+                _captioned(ink, self._printed(caption, rng), rng),
+                None,
+            )
+        return drawing.label, ink, places
 
     def _drawing(self, kind: str, rng: random.Random) -> Drawing:
         if kind == "word":
@@ -90,11 +114,21 @@ class Samples:
             return rng.choice(self.lines)
         if kind == "scribble":
             return typesetting.scribble(rng)
-        own = rng.choice(self.setters).glyphs
-        text = typesetting.random_text(rng, self.settable)
-        return typesetting.set_strokes(
-            text, lambda c: rng.choice(own.get(c) or self.anyone[c]), rng
-        )
+        hand = rng.choice(self.joiners if kind == "joined" else self.setters)
+        style, text, pieces = typesetting.Style.pick(rng), list(self.drawn.line(rng)), {}
+        if kind == "field":  # capitals, one to a box
+            text = list(self.drawn.plain(rng.choice(LENGTHS[2:]), rng).upper())
+            style = replace(style, gap=rng.uniform(0.25, 1.7))
+        elif kind == "joined":
+            pieces = {piece.label: piece for piece in rng.choices(hand.joined, k=rng.randint(1, 2))}
+            text = [*pieces, *self.drawn.plain(rng.randint(1, 5), rng)]
+            rng.shuffle(text)
+            style = replace(style, gap=rng.uniform(-0.06, 0.35))
+
+        def glyph_of(piece: str) -> Drawing:
+            return pieces.get(piece) or rng.choice(hand.glyphs.get(piece) or self.anyone[piece])
+
+        return typesetting.set_strokes(text, glyph_of, style, rng)
 
     def _emnist(self, letter: str, rng: random.Random) -> np.ndarray:
         image = self.emnist[letter][rng.randrange(len(self.emnist[letter]))]
@@ -108,6 +142,14 @@ class Samples:
         bold = rng.choice([0, 0, 1])
         ImageDraw.Draw(image).text((6 - left, 6 - top), text, 255, font, stroke_width=bold)
         return np.array(image)
+
+
+def _captioned(ink: np.ndarray, caption: np.ndarray, rng: random.Random) -> np.ndarray:
+    height = max(int(len(ink) * rng.uniform(0.45, 0.85)), 2)
+    size = max(caption.shape[1] * height // len(caption), 1), height
+    above = rng.randint((len(ink) - height) // 3, len(ink) - height)
+    border = (above, len(ink) - height - above), (0, int(len(ink) * rng.uniform(0.2, 1.2)))
+    return np.hstack([np.pad(cv2.resize(caption, size, interpolation=cv2.INTER_AREA), border), ink])
 
 
 def _render(drawing: Drawing, rng: random.Random) -> tuple[np.ndarray, np.ndarray | None]:
@@ -125,7 +167,7 @@ def _render(drawing: Drawing, rng: random.Random) -> tuple[np.ndarray, np.ndarra
     skew = rng.gauss(0, 0.025) if rng.random() < 0.85 else rng.uniform(-0.19, 0.19)
     slant, stretch = rng.gauss(-0.02, 0.17) - skew, rng.lognormvariate(0, 0.15)
     points = points @ (np.array([[stretch, skew * stretch], [slant, 1]]) * rng.uniform(42, 62))
-    pen = rng.choices([1, 2, 3, 5, 7], [3, 9, 6, 1.5, 0.4])[0]
+    pen = rng.choices([1, 2, 3, 5, 7], [2, 11, 6, 1.2, 0.3])[0]
     points += pen + 4 - points.min(0)
     count = len(drawing.points)
     ink = draw(points[:count], drawing.lengths, pen)

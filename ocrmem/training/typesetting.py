@@ -1,8 +1,7 @@
-"""Setting strings from single glyphs. They are random, to keep language out of the network."""
+"""Setting strings from single glyphs."""
 
 import random
-import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -11,9 +10,9 @@ import numpy as np
 from ocrmem.training.hands import Drawing, Hand
 
 SCRIBBLE = "\ufffd"
-TALL, HANGING = "bdfhklt", "gpqy"
-# Between English and uniform: common letters get more practice, and no pair is favoured.
-LETTER_POOL = string.ascii_lowercase * 2 + "aaeeiioonnrrttsslluuhcdmv"
+TALL, HANGING, OVERHANGING = "bdfhklt", "gpqy", set("TFPfjtry")
+ACCENTED = 0.05
+FOREIGN_MARKS = "$#%&()+="  # common, and outside the alphabet: they must not be read as digits
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Style:
     @staticmethod
     def pick(rng: random.Random) -> "Style":
         gap = rng.uniform(*rng.choice([(-0.06, 0.25), (0.1, 0.4), (0.15, 0.6), (0.3, 1.9)]))
-        space = max(gap, 0.1) * rng.uniform(1.7, 2.6) + rng.uniform(0.55, 1.5)
+        space = max(gap, 0.1) * rng.uniform(1.5, 2.6) + rng.uniform(0.45, 1.5)
         ascent, descent = rng.uniform(1.35, 2.3), rng.uniform(0.4, 1.2)
         return Style(ascent, descent, rng.uniform(0.8, 1.25), gap, space, rng.uniform(0.03, 0.13))
 
@@ -47,9 +46,13 @@ class Style:
             "j": (-1.5, low),
             "f": (high, rng.choice([0.0, 0.0, low * 0.7])),
             "@": (-1.5, 0.1),
+            "+": (-1.2, -0.2),
+            "=": (-0.95, -0.45),
         }
         if character in fixed:
             return fixed[character]
+        if character in "/()$":
+            return high - rng.uniform(0, 0.4), rng.uniform(0, 0.5)
         if character in HANGING:
             lift = rng.choice([0, 0, 0, rng.uniform(0, low)])
             return -1.0 - lift, low - lift
@@ -60,72 +63,48 @@ class Style:
         return usual + rng.gauss(0, 0.06 + 0.17 * abs(usual))
 
 
-def random_text(rng: random.Random, characters: str) -> str:
-    digits = [c for c in characters if c.isdigit()]
-    marks = [c for c in characters if not c.isalnum() and c != " "]
-    letters = [c for c in characters if c.islower()]
-    pool = [c for c in LETTER_POOL if c in letters] + [c for c in letters if c not in LETTER_POOL]
-    capitals = rng.random() < 0.33
-
-    def word(length: int) -> str:
-        kind = rng.random()
-        if kind < 0.12 and digits:
-            text = "".join(rng.choices(digits, k=length))
-        elif kind < 0.15:
-            text = "".join(rng.choices(digits + pool[:14] + letters, k=length))
-        else:
-            text = "".join(rng.choices(pool, k=length))
-        if capitals or rng.random() < 0.3:
-            text = text.upper() if capitals else text.capitalize()
-        if rng.random() < 0.04:
-            text = "".join(rng.choice([c.upper(), c.lower()]) for c in text)
-        if marks and rng.random() < (0.4 if kind < 0.12 else 0.15):
-            place = rng.choice([length, rng.randint(1, length)])
-            text = text[:place] + rng.choice(marks) + text[place:]
-        return text
-
-    if rng.random() < 0.75:
-        return word(rng.choice([1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 9]))
-    return " ".join(word(rng.randint(1, 6)) for _ in range(rng.randint(2, 3)))
-
-
-def set_strokes(text: str, glyph_of: Callable[[str], Drawing], rng: random.Random) -> Drawing:
-    style = Style.pick(rng)
+def set_strokes(
+    text: Sequence[str], glyph_of: Callable[[str], Drawing], style: Style, rng: random.Random
+) -> Drawing:
+    """Each element of `text` is a character, or a few letters that `glyph_of` has joined."""
     joining = rng.choice([0, 0, 0, 0, 0.3, 0.8]) if style.gap < 0.5 else 0
     parts, lengths, centres, x, previous = [], [], [], 0.0, " "
-    for character in text:
-        if character == " ":
+    for piece in text:
+        if piece == " ":
             step = style.advance(" ", rng) - style.gap
             centres.append(x + (step - style.gap) / 2)
             x, previous = x + step, " "
             continue
-        glyph = glyph_of(character)
+        glyph = glyph_of(piece)
         points, width = _fitted(glyph, style, rng)
         points[:, 0] += x
-        parts.append(points)
-        if previous.islower() and character.islower() and rng.random() < joining:
-            ends = parts[-2][-1], points[0]
+        if previous.islower() and piece.islower() and rng.random() < joining:
+            ends = parts[-1][-1], points[0]
             if np.abs(ends[1] - ends[0]).max() < 1.2:
-                sag = (ends[0] + ends[1]) / 2 + np.array([0.08, 0.1], np.float32)
-                parts.insert(-1, np.stack([ends[0], sag, ends[1]]))
+                parts.append(np.stack([ends[0], (ends[0] + ends[1]) / 2 + (0.08, 0.1), ends[1]]))
                 lengths.append(3)
+        if piece in ("E", "e") and rng.random() < ACCENTED:
+            middle = np.array([x + width / 2, points[:, 1].min() - rng.uniform(0.25, 0.5)])
+            parts.append(middle + np.outer([-1, 1], [rng.uniform(0.1, 0.3), rng.gauss(-0.1, 0.1)]))
+            lengths.append(2)
+        parts.append(points)
         lengths += glyph.lengths
-        centres.append(x + width / 2)
-        overhang = 0.25 * width * rng.random() if character in "TFPfjtry" else 0
-        x, previous = x + width - overhang + style.advance(character, rng), character
+        centres += [x + width * (i + 0.5) / len(piece) for i in range(len(piece))]
+        overhang = 0.25 * width * rng.random() if piece in OVERHANGING else 0
+        x, previous = x + width - overhang + style.advance(piece, rng), piece
     middles = np.stack([centres, np.full(len(centres), -0.6)], 1)
-    return Drawing(text, np.concatenate(parts), lengths, middles)
+    return Drawing("".join(text), np.concatenate(parts), lengths, middles)
 
 
 def _fitted(glyph: Drawing, style: Style, rng: random.Random) -> tuple[np.ndarray, float]:
-    top, bottom = style.span(glyph.label, rng)
-    wide, tall = glyph.points.max(0).tolist()
-    height = (bottom - top) * rng.lognormvariate(0, style.wobble)
-    scale = height / max(tall, 0.3)
-    across = min(scale * style.width * rng.lognormvariate(0, 0.12), 2.3 / max(wide, 0.01))
+    tops, bottoms = zip(*(style.span(character, rng) for character in glyph.label), strict=True)
+    (wide, tall), bottom = glyph.points.max(0).tolist(), max(bottoms)
+    scale = (bottom - min(tops)) * rng.lognormvariate(0, style.wobble) / max(tall, 0.3)
+    widest = 2.3 * len(glyph.label) / max(wide, 0.01)
+    across = min(scale * style.width * rng.lognormvariate(0, 0.12), widest)
     if glyph.label in ".-":
         scale = across = rng.uniform(0.03, 0.2) if glyph.label == "." else rng.uniform(0.5, 1.1)
-    shear, tilt = rng.gauss(0, 0.07) * scale, rng.gauss(0, 0.06) * across
+    shear, tilt = rng.gauss(0, 0.07) * scale, rng.gauss(0, 0.06) * across / len(glyph.label)
     points = glyph.points @ np.array([[across, tilt], [shear, scale]], np.float32)
     points[:, 1] += bottom - tall * scale + rng.gauss(0, style.wobble)
     points[:, 0] -= points[:, 0].min()

@@ -10,7 +10,7 @@ from ocrmem import limits
 from ocrmem.decoders.words import align
 from ocrmem.errors import InputError
 from ocrmem.features.frames import Frames, line_frames
-from ocrmem.inputs.sheets import Page, as_sheet, open_pages
+from ocrmem.inputs.sheets import Picture, as_sheet, open_pages
 from ocrmem.inputs.sources import Item
 from ocrmem.layout.page import find_lines
 from ocrmem.parts import Parts
@@ -27,7 +27,7 @@ class Aligned(NamedTuple):
     fit: float  # for each character
 
 
-def align_label(page: Page, label: str, parts: Parts) -> Aligned:
+def align_label(page: Picture, label: str, parts: Parts) -> Aligned:
     limits.check(len(label), limits.LABEL_LENGTH, "characters in a label")
     states = parts.alphabet.states(parts.alphabet.spellable(label))
     if not len(states):

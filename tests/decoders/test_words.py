@@ -15,8 +15,8 @@ from ocrmem.language.word_model import ENDING, Language, Mixture
 ALPHABET = Alphabet("abAB ")
 COUNTS = {"a": 2.0, "ab": 5.0, "abb": 1.0, "ba": 2.0}
 LANGUAGE = Language.fit(COUNTS, ALPHABET)
-MODEL = LANGUAGE.word_model(ALPHABET, Mixture(0.6, 0.3, 0.1, 0, 0, 1))
-EXHAUSTIVE = Search(1.0, 1.0, 500, 1e-100)
+MODEL = LANGUAGE.word_model(ALPHABET, Mixture(0.6, 0.3, 0.1))
+EXHAUSTIVE = Search(1.0, 500, 1e-100)
 seeds = st.integers(0, 10**6)
 
 

@@ -21,12 +21,23 @@ ALPHABET = Alphabet()
         "The café, the CAFE; the end in 2027.",
         "the 3\ncafe 2\nend 1\nin 1\n",
         "\ufeffMy counts\r\nWord;Count\r\nThe;3\r\n\r\ncafé;2\r\nend;1\r\nin;1",
+        "      3 the\n      2 cafe\n      1 end\n      1 in\n",
+        "word,count,note\nthe,3,x\ncafe,2,\nend,1,y\nin,1,z\nTotal,7,\n",
         '"the","3"\n"cafe","2"\n"end","1"\n"in","1"\n',
     ],
 )
 def test_text_and_counts_agree(tmp_path, content):
     (path := tmp_path / "corpus").write_bytes(content.encode())
     assert count_words([path], ALPHABET) == {"the": 3, "cafe": 2, "end": 1, "in": 1}
+
+
+def test_counts_with_thousands_marks(tmp_path):
+    (path := tmp_path / "counts").write_text('a,"3,000"\nb;2 000\nc,1,000\n')
+    assert count_words([path], ALPHABET) == {"a": 3000, "b": 2000, "c": 1}
+    for unclear in ("a;3.000\nb;12\n", "a 3\nb 4\nc n/a\n"):
+        path.write_text(unclear)
+        with pytest.raises(InputError, match="line [13]"):
+            count_words([path], ALPHABET)
 
 
 def test_bigrams_by_hand():

@@ -93,7 +93,7 @@ def test_read_many_streams(model):
     [
         ("lines.onnx", lambda old: old[:-1] + b"?", "lines.onnx is missing or damaged"),
         ("model.json", lambda old: old[:50], "model.json is missing or damaged"),
-        ("model.json", lambda old: old.replace(b'"bonus"', b'"b"'), "model.json is missing"),
+        ("model.json", lambda old: old.replace(b'"weight"', b'"b"'), "model.json is missing"),
         ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 2}).encode(), "upgrade"),
     ],
 )

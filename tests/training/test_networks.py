@@ -20,7 +20,8 @@ from ocrmem.training import export, loop, networks  # noqa: E402
 def test_onnx_matches_torch(kind):
     torch.manual_seed(0)
     if kind == "glyph":
-        module, axis = export.GlyphExport(networks.GlyphNetwork(), 1.3, views=4), 0
+        module, axis = export.GlyphExport(networks.GlyphNetwork(), views=4), 0
+        module.typical.data.normal_()
         shapes = (3, 28, 28), (1, 28, 28), (9, 28, 28)
     else:
         module, axis = export.LineExport(networks.LineNetwork(74), torch.nn.Linear(192, 64)), 2
