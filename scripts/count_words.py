@@ -25,9 +25,10 @@ def census(path: Path) -> Counts:
 def blend(folder: Path) -> Counts:
     words = folder / "words"
     spelling = Counter(ALPHABET.fold(read_text(words / "american-english.txt.gz")).split())
+    genres = sorted(folder.glob("text/train/*"))  # equal shares predict a new genre best
     sources = [
-        (0.62, count_words(sorted(folder.glob("text/train/*")), ALPHABET)),
-        (0.33, count_words([words / "frequency_dictionary_en_82_765.txt.gz"], ALPHABET)),
+        *((0.55 / len(genres), count_words([path], ALPHABET)) for path in genres),
+        (0.4, count_words([words / "frequency_dictionary_en_82_765.txt.gz"], ALPHABET)),
         (0.008, dict.fromkeys(split_words(spelling, ALPHABET), 1.0)),
         (0.024, census(words / "census1990_dist.all.last.txt.gz")),
         (0.009, census(words / "census1990_dist.female.first.txt.gz")),

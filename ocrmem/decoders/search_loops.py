@@ -141,7 +141,7 @@ def beam_search(
                     reals[node, NEXT_SYMBOL] += mass
                     continue
                 state = allowed.moves[links[node, STATE], symbol]
-                if state < 0 or mass <= floor * floor * 100:
+                if state < 0 or mass <= floor / 10:
                     continue
                 child = links[node, CHILD]
                 while child >= 0 and links[child, SYMBOL] != symbol:
@@ -166,7 +166,7 @@ def beam_search(
             score = reals[node, NEXT_BLANK] + reals[node, NEXT_SYMBOL]
             if score > 0 and allowed.remaining[links[node, STATE]] < len(frames) - t:
                 count = _rank(live, scores, count, node, score)
-        while count > 1 and scores[count - 1] < scores[0] * floor * floor * 10:
+        while count > 1 and scores[count - 1] < scores[0] * floor / 30:
             count -= 1
         best = scores[0]
         for k in range(count):

@@ -26,7 +26,7 @@ from ocrmem.reading.results import Reading
 from ocrmem.writers.teaching import make_entry
 
 LONGEST_MEMORY = 4
-EXAMPLES = {"quick": "qùick", "the": "tĥe", "memory": "memory", "June 2027": "june 2027"}
+EXAMPLES = {"quick": "qùick", "the": "tĥe", "memory": "memory", "june 2027": "june 2027"}
 _POINT = {"type": "array", "items": {"type": "number"}, "minItems": 2}
 _STROKES = {"type": "array", "items": {"type": "array", "items": _POINT}}
 _WRITING = {

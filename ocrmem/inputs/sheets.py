@@ -97,7 +97,8 @@ def as_sheet(page: Picture) -> Sheet:
     heights = np.sort(np.maximum(sizes[:, 1], sizes[:, 0] / 20))
     tall = heights[heights.cumsum().searchsorted(0.6 * heights.sum())]
     widest = max(extent.max() / 8, float(np.sqrt(extent.prod())))
-    scale = STROKE_HEIGHT / (max(tall, widest * STROKE_HEIGHT / LARGEST_DRAWING) or STROKE_HEIGHT)
+    size = max(tall, widest * STROKE_HEIGHT / LARGEST_DRAWING)
+    scale = STROKE_HEIGHT / (size if size > 1e-100 else STROKE_HEIGHT)
     origin = low - 2 * PEN / scale
     travel = np.abs(np.diff(points, axis=0)).max(1).sum() * scale
     limits.check(travel, limits.PIXELS, "pixels of pen travel")

@@ -18,7 +18,9 @@ SAMPLE = 200  # lines
 
 def listed_counts(text: str) -> dict[str, float] | None:
     """None if the lower-case `text` is not mostly such lines, in either order of columns."""
-    lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")]
+    lines = [
+        (n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")
+    ]
     fits = [sum(bool(order.fullmatch(line)) for _, line in lines[:SAMPLE]) for order in _ORDERS]
     if 2 * max(fits) < min(len(lines), SAMPLE) or not lines:
         return None
@@ -32,7 +34,9 @@ def listed_counts(text: str) -> dict[str, float] | None:
 
     pointed = [(number, count) for number, _, count in rows if "." in count]
     if 0 < len(pointed) < len(rows) and all(re.fullmatch(r"\d+\.\d{3}", c) for _, c in pointed):
-        raise InputError("line {}: is the point in {} a decimal one? Remove it if not".format(*pointed[0]))
+        raise InputError(
+            "line {}: remove the point from {}, or give every count one".format(*pointed[0])
+        )
     if rows[-1][1] == "total" and float(rows[-1][2]) == sum(float(row[2]) for row in rows[:-1]):
         rows.pop()
     counts: dict[str, float] = {}

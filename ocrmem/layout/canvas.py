@@ -9,7 +9,7 @@ from ocrmem.layout import rules
 from ocrmem.layout.contrast import inked
 from ocrmem.layout.lines import Row, bridges, find_rows, letter_sized
 from ocrmem.layout.marks import Mark, find_marks, text_height, without_surroundings
-from ocrmem.layout.skew import STEEPEST, best_slope, levelled
+from ocrmem.layout.skew import levelled, writing_slope
 
 UNMOVED = np.eye(2, 3)
 
@@ -54,24 +54,7 @@ class Canvas:
             self.show(cleaned)
 
     def level_writing(self) -> None:
-        letters = letter_sized(self.marks, self.height)
-        middles = [mark.middle for mark in letters]
-        if (
-            len(letters) < 5
-            or max(middles) - min(middles) < self.height
-            or self.back is not UNMOVED
-        ):
-            return
-        xs, ys = np.array([mark.left + mark.width / 2 for mark in letters]), np.array(middles)
-        if np.ptp(ys) < STEEPEST * np.ptp(xs) + self.height and len(letters) < 16 and np.ptp(xs):
-            slope = float(np.polyfit(xs, ys, 1)[0].clip(-STEEPEST, STEEPEST))
-            if (ys - slope * xs).std() > 0.35 * self.height:
-                return
-        elif len(letters) >= 12:
-            slope = best_slope(xs, ys, self.height / 2)
-        else:
-            return
-        if abs(slope) > 0.02 and abs(slope) * np.ptp(xs) > 0.8 * self.height:
+        if self.back is UNMOVED and (slope := writing_slope(self.marks, self.height)):
             self.level(slope)
 
     def rows(self) -> list[Row]:

@@ -44,7 +44,7 @@ class Row:
 def letter_sized(marks: list[Mark], height: int) -> list[Mark]:
     least = max(0.35 * height, SMALLEST_LETTER)
     # A long flat mark is an underline.
-    return [m for m in marks if m.height >= least and (m.width < 8 * m.height or m.height > height)]
+    return [m for m in marks if m.height >= (least if m.width < 8 * m.height else 0.6 * height)]
 
 
 def find_rows(letters: list[Mark]) -> list[Row]:
@@ -118,15 +118,13 @@ def _belongs(row: Row, host: Row) -> bool:
             stacked += _stacked_width(other, mark)
     span = row.letters[-1].right - row.letters[0].left
     scattered = len(row.letters) < 3 or sum(mark.width for mark in row.letters) < 0.3 * span
-    if scattered and (
-        row.area < 0.55 * host.area or row.height < 0.45 * host.height
-    ):  # bars, dots and accents
+    slight = row.area < 0.55 * host.area and row.height < 0.8 * host.height
+    if scattered and (slight or row.height < 0.45 * host.height):  # bars, dots and accents
         return apart < 0.35 * host.height
     if 3 * len(row.letters) < len(host.letters) and scattered and apart < -0.15 * host.height:
         return True  # pieces of letters, and commas
-    shared = min(row.letters[-1].right, host.letters[-1].right) - max(
-        row.letters[0].left, host.letters[0].left
-    )
+    ends = min(row.letters[-1].right, host.letters[-1].right)
+    shared = ends - max(row.letters[0].left, host.letters[0].left)
     if shared < host.height / 2:  # side by side
         return apart < 0.2 * min(row.height, host.height)
     offset = sum(mark.middle - host.middle_at(mark.left) for mark in closest) / len(closest)

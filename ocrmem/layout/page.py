@@ -70,7 +70,7 @@ def _is_stray(row: Row, canvas: Canvas, rows: int) -> bool:
         return row.height < 16 or rows > 1
     if rows == 1 or len(row.letters) > 2:
         return False
-    return row.height < 0.55 * canvas.height or row.height > max(
+    return row.height < 0.42 * canvas.height or row.height > max(
         4 * canvas.height, 12 * row.letters[0].width
     )
 

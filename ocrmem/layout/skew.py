@@ -3,7 +3,26 @@
 import cv2
 import numpy as np
 
+from ocrmem.layout.lines import letter_sized
+from ocrmem.layout.marks import Mark
+
 STEEPEST = 0.22  # a slope of about 12 degrees
+
+
+def writing_slope(marks: list[Mark], height: int) -> float:
+    """The tilt of the lines of writing, or 0 if it is slight or unclear."""
+    letters = letter_sized(marks, height)
+    middles = [mark.middle for mark in letters]
+    if len(letters) < 5 or max(middles) - min(middles) < height:
+        return 0.0
+    xs, ys = np.array([mark.left + mark.width / 2 for mark in letters]), np.array(middles)
+    width = float(np.ptp(xs))
+    if width and len(letters) < 16 and np.ptp(ys) < STEEPEST * width + height:  # a word or two
+        slope = float(np.polyfit(xs, ys, 1)[0].clip(-STEEPEST, STEEPEST))
+        slope *= bool((ys - slope * xs).std() < 0.35 * height)
+    else:
+        slope = best_slope(xs, ys, height / 2) if len(letters) >= 12 else 0.0
+    return slope if abs(slope) > max(0.02, 0.8 * height / (width or 1)) else 0.0
 
 
 def best_slope(xs: np.ndarray, ys: np.ndarray, thickness: float) -> float:

@@ -14,12 +14,12 @@ from ocrmem.features.network import Glyphs, unit_length
 from ocrmem.reading.steering import Steering
 
 SURE_SPACE = 0.995  # the search starts afresh after a space this likely
-DOUBTFUL = 0.93  # a reading with a smaller share gets a second look, from other views
-FIRST_VIEW = 1.3  # its weight among them
+HOPELESS, DOUBTFUL = 0.12, 0.93  # a reading with a share between these gets a second look
+FIRST_VIEW = 1.3  # its weight beside each further view
 ALTERNATIVES = 4
 ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
 
-Look = Callable[[int, int], Iterable[np.ndarray]]  # a span of frames to other views' chances
+Look = Callable[[int, int], Iterable[Frames]]  # a span of frames to other views of its ink
 
 
 @dataclass
@@ -34,8 +34,9 @@ class Guess:
     fit: float  # the log probability that the ink alone spells it
 
 
-def guess_words(frames: Frames, chances: np.ndarray, steering: Steering, look: Look) -> list[Guess]:
-    """`chances` are the frames' own after any charset. The fit is judged without the charset."""
+def guess_words(frames: Frames, steering: Steering, look: Look) -> list[Guess]:
+    """A charset steers the search, but the fit is judged without it."""
+    chances = steering.within_charset(frames)[1]
     if steering.decoder != "word":
         return _from_glyphs(frames, chances, steering)
     spaces = [] if steering.constrained else np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist()
@@ -43,8 +44,9 @@ def guess_words(frames: Frames, chances: np.ndarray, steering: Steering, look: L
     for first, stop in pairwise([0, *spaces, len(chances)]):
         if stop > first + 1:
             texts = _texts(chances[first:stop], steering)
-            if max(texts.values(), default=1) < DOUBTFUL and steering.search.weight:
-                texts = _averaged([texts, *(_texts(view, steering) for view in look(first, stop))])
+            if HOPELESS < max(texts.values(), default=1) < DOUBTFUL and steering.search.weight:
+                views = (steering.within_charset(view)[1] for view in look(first, stop))
+                texts = _averaged([texts, *(_texts(view, steering) for view in views)])
             guesses += _words(texts, frames.chances[first:stop], first, steering)
     return guesses
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ocrmem.errors import InputError
-from ocrmem.features.frames import Frames, fold, line_frames
+from ocrmem.features.frames import Frames, line_frames
 from ocrmem.files import naming
 from ocrmem.inputs.sheets import Picture, Sheet, as_sheet, open_pages
 from ocrmem.inputs.sources import Item, expand
@@ -17,12 +17,11 @@ from ocrmem.layout.page import find_lines
 from ocrmem.layout.views import slanted_views
 from ocrmem.parts import Parts
 from ocrmem.reading.boxes import glyph_boxes
-from ocrmem.reading.casing import Caser, styled_like
-from ocrmem.reading.confidence import confidence
 from ocrmem.reading.guesses import Guess, guess_words
 from ocrmem.reading.options import Options
-from ocrmem.reading.results import Alternative, Glyph, Line, Page, Reading, Word, enclosing
+from ocrmem.reading.results import Line, Page, Reading, enclosing
 from ocrmem.reading.steering import Steering, word_list
+from ocrmem.reading.wording import Wording
 from ocrmem.writers.memory import WriterMemory
 
 SMALL_PIXELS, STROKE_PIXELS = 250_000, 5000
@@ -53,8 +52,7 @@ class Reader:
         self.parts, self.options = parts, replace(options, profile=None, **lists)  # type: ignore[arg-type]
         self.steering = Steering(parts, self.options, one_entry)
         self.writer = WriterMemory.load(options.profile, parts) if options.profile else writer
-        self._caser = Caser(parts.alphabet)
-        self._weights = parts.folder.settings["line"]["confidence"]
+        self._wording = Wording(parts, self.steering)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.parts, self.options, self.writer)  # workers need none of our files
@@ -114,81 +112,18 @@ class Reader:
         return frames
 
     def guesses(self, frames: Frames) -> list[Guess]:
-        def look(first: int, stop: int) -> Iterator[np.ndarray]:
+        def look(first: int, stop: int) -> Iterator[Frames]:
             if (owner := frames.owners[first]) == frames.owners[stop - 1]:
-                for view in slanted_views(
-                    frames.phrases[owner], *frames.columns[[first, stop - 1]]
-                ):
-                    yield self._within_charset(self.frames([view]))[1]
+                left, right = frames.columns[[first, stop - 1]]
+                for view in slanted_views(frames.phrases[owner], left, right):
+                    yield self.frames([view])
 
-        return guess_words(frames, self._within_charset(frames)[1], self.steering, look)
+        return guess_words(frames, self.steering, look)
 
     def read_line(self, frames: Frames, back: np.ndarray, sheet: Sheet) -> Line | None:
         if not (guesses := self.guesses(frames)):
             return None
-        cased, chances = self._within_charset(frames)
         peaks = [peak for guess in guesses for peak in guess.peaks]
-        boxes = iter(glyph_boxes(frames, peaks, back, sheet))
-        plain = self._memoryless(chances[peaks])
-        texts = [self._caser.written(guess.text, cased[guess.peaks]) for guess in guesses]
-        if self.steering.pattern:
-            texts = self.steering.pattern.cased(" ".join(texts)).split(" ")
-        words = []
-        for guess, text in zip(guesses, texts, strict=True):
-            glyphs = []
-            for char, peak, chance in zip(text, guess.peaks, guess.chances, strict=True):
-                alone = self._as_written(next(plain), char, cased[peak])
-                glyphs.append(Glyph(char, round(min(chance, 1), 4), next(boxes), alone))
-            words.append(self._word(guess, text, glyphs))
-        if self.steering.spellings:
-            self._respell(words)
+        words = self._wording.words(guesses, frames, glyph_boxes(frames, peaks, back, sheet))
         text, box = " ".join([w.text for w in words]), enclosing([w.box for w in words])
         return Line(text, min([word.confidence for word in words]), box, words)
-
-    def _within_charset(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
-        """The chance of each barred character goes to those allowed, so that no glyph is lost."""
-        if (allowed := self.steering.classes) is None:
-            return frames.cased, frames.chances
-        cased = (frames.cased + 1e-15) * np.append(allowed, [True, True])
-        symbols = fold(cased, self.parts.alphabet)[:, :-2] > 0
-        chances = frames.chances.copy()
-        kept = (chances[:, :-2] + 1e-30) * symbols
-        chances[:, :-2] = kept * (chances[:, :-2].sum(1) / kept.sum(1))[:, None]
-        return cased, chances
-
-    def _memoryless(self, chances: np.ndarray) -> Iterator[str | None]:
-        """`bayes` with memory 0, or None where it saw no glyph."""
-        best = (chances[:, :-2] * self.parts.line_context.chain.steady).argmax(1).tolist()
-        seen = (chances.argmax(1) < chances.shape[1] - 2).tolist()
-        symbols = self.parts.alphabet.symbols
-        return (symbols[state] if glyph else None for state, glyph in zip(best, seen, strict=True))
-
-    def _as_written(self, symbol: str | None, char: str, frame: np.ndarray) -> str | None:
-        if symbol is None or symbol == char.lower():
-            return symbol and char
-        return symbol.upper() if self._caser.odds(symbol, frame) > 0 else symbol
-
-    def _word(self, guess: Guess, text: str, glyphs: list[Glyph]) -> Word:
-        sureness = confidence(guess, self._weights)
-        scale = min((1 - sureness) / max(1 - guess.share, 1e-9), sureness / max(guess.share, 1e-4))
-        others = [Alternative(styled_like(t, text), round(p * scale, 4)) for t, p in guess.rivals]
-        return Word(text, round(sureness, 4), enclosing([g.box for g in glyphs]), others, glyphs)
-
-    def _respell(self, words: list[Word]) -> None:
-        """Give words from a closed list as the list spells them, accents and case included."""
-        spellings, first = self.steering.spellings, 0
-        while first < len(words):
-            for stop in range(min(len(words), first + 8), first, -1):
-                written = " ".join(word.text for word in words[first:stop])
-                if listed := spellings.get(written.lower()):
-                    tokens = (written if written in listed else listed[0]).split(
-                        " ", stop - first - 1
-                    )
-                    for word, token in zip(words[first:stop], tokens, strict=False):
-                        word.text = token
-                        for glyph, char in zip(word.glyphs, token, strict=False):
-                            glyph.char = char if len(token) == len(word.glyphs) else glyph.char
-                    break
-            first = stop
-        for other in (other for word in words for other in word.alternatives):
-            other.text = spellings.get(other.text.lower(), [other.text])[0]

@@ -9,6 +9,7 @@ import numpy as np
 from ocrmem import limits
 from ocrmem.decoders.rules import check_decoder
 from ocrmem.errors import InputError
+from ocrmem.features.frames import Frames, fold
 from ocrmem.files import read_text
 from ocrmem.language import constraints
 from ocrmem.language.alphabet import Alphabet
@@ -50,6 +51,16 @@ class Steering:
         if self.constrained:
             self.search = self.search._replace(width=CONSTRAINED_WIDTH, floor=0.0)
         self.classes = None if options.charset is None else _classes(options.charset, alphabet)
+
+    def within_charset(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
+        """The cased and folded chances. A barred character's goes to those allowed."""
+        if self.classes is None:
+            return frames.cased, frames.chances
+        cased = (frames.cased + 1e-15) * np.append(self.classes, [True, True])
+        chances = frames.chances.copy()
+        kept = (chances[:, :-2] + 1e-30) * (fold(cased, self.alphabet)[:, :-2] > 0)
+        chances[:, :-2] = kept * (chances[:, :-2].sum(1) / kept.sum(1))[:, None]
+        return cased, chances
 
     def _weigh(self, parts: Parts, weight: float) -> None:
         transitions, search = parts.transitions("line") ** weight, self.context.search

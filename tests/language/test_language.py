@@ -36,7 +36,7 @@ def test_counts_with_thousands_marks(tmp_path):
     assert count_words([path], ALPHABET) == {"a": 3000, "b": 2000, "c": 1}
     for unclear in ("a;3.000\nb;12\n", "a 3\nb 4\nc n/a\n"):
         path.write_text(unclear)
-        with pytest.raises(InputError, match="line [13]"):
+        with pytest.raises(InputError, match=r"line [13]"):
             count_words([path], ALPHABET)
 
 
