@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ocrmem.cores import core_count
 from ocrmem.decoders.compiled import always_compile
@@ -35,7 +35,7 @@ atexit.register(_kept_helpers.clear)  # while loky can still tidy up after them
 def run_chunk(job: Job[Result], items: list[Item]) -> list[Result | Failure]:
     with suppress(InputError, MemoryError):  # one by one, below, the fault finds its item
         if isinstance(job, Reader) and len(items) > 2 and (together := job.read_small(items)):
-            return list(together)
+            return cast(list[Result | Failure], together)
     results: list[Result | Failure] = []
     for item in items:
         try:

@@ -68,7 +68,8 @@ def set_strokes(
 ) -> Drawing:
     """Each element of `text` is a character, or a few letters that `glyph_of` has joined."""
     joining = rng.choice([0, 0, 0, 0, 0.3, 0.8]) if style.gap < 0.5 else 0
-    parts, lengths, centres, x, previous = [], [], [], 0.0, " "
+    parts: list[np.ndarray] = []
+    lengths, centres, x, previous = [], [], 0.0, " "
     for piece in text:
         if piece == " ":
             step = style.advance(" ", rng) - style.gap
