@@ -76,4 +76,4 @@ def _check_settings(settings: dict[str, Any]) -> None:
     numbers += [Mixture(**settings[part]["mixture"]) for part in KINDS]
     if np.hstack(numbers).min() < 0 or " " not in settings["alphabet"].lower():
         raise ValueError
-    np.array(settings["line"]["confidence"], float).reshape(4)
+    np.array(settings["line"]["confidence"], float).reshape(2)

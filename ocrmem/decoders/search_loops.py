@@ -15,6 +15,7 @@ Array = np.ndarray
 # Each prefix is a node of a tree, with a row of whole numbers and a row of real ones.
 PARENT, SYMBOL, CHILD, SIBLING, DEPTH, SEEN, STATE, LEXICON, FAVOURED, HISTORY = range(10)
 KINDS = 6  # the first real numbers: how likely each kind of word is, given the word so far
+NUMBER = 4
 FACTOR, ON_BLANK, ON_SYMBOL, NEXT_BLANK, NEXT_SYMBOL = range(KINDS, KINDS + 5)
 
 
@@ -70,7 +71,9 @@ def _extend(model: WordModel, links: Array, reals: Array, old: int, new: int, sy
         reals[new, kind] *= reals[old, kind]
         total += reals[new, kind]
     if ending:
+        was_number = reals[new, NUMBER] / total
         _start_word(model, links, reals, new, symbol)
+        reals[new, NUMBER] *= 1 + was_number * (model.number_run - 1)
         return float(total * model.marks[symbol])
     for kind in range(KINDS):
         reals[new, kind] /= total

@@ -38,6 +38,7 @@ class Mixture(NamedTuple):
     digit_boost: float = 1
     mark_boost: float = 1
     word_boost: float = 1
+    number_run: float = 1  # how much likelier a number is right after another, as in a date
 
 
 class Lexicon(NamedTuple):
@@ -64,6 +65,7 @@ class WordModel(NamedTuple):
     shares: np.ndarray  # lexicon, favoured, spelling, letters, numbers, codes
     marks: np.ndarray  # [symbol]: the chance of this ending, or 0 for a letter or digit
     boosts: np.ndarray  # [symbol]
+    number_run: float
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class Language:
             np.array([mixture.lexicon, 0, *mixture[1:5]]) * mixture.word_boost,
             np.array([0] * inner + marks + [1.0]),
             np.repeat([*mixture[6:9], 1.0], [letters, inner - letters, len(marks), 1]),
+            float(mixture.number_run),
         )
 
 

@@ -9,13 +9,19 @@ from collections.abc import Sequence
 
 from ocrmem.reading.guesses import Guess
 
+POOR_FIT = -4.0  # log probability for each character; 99% of true labels fit better
 
-def evidence(guess: Guess) -> tuple[float, float, float, float]:
+
+def evidence(guess: Guess) -> tuple[float, float]:
     share = min(max(guess.share, 1e-4), 1 - 1e-4)
-    return 1.0, math.log(share / (1 - share)), guess.fit, guess.fit / len(guess.text)
+    return 1.0, math.log(share / (1 - share))
 
 
 def confidence(guess: Guess, weights: Sequence[float]) -> float:
-    """Logistic regression, which `ocrmem train` fits on validation writers."""
+    """`ocrmem train` fits the weights by logistic regression, on validation writers."""
     score = sum([weight * value for weight, value in zip(weights, evidence(guess), strict=True)])
+    return _sigmoid(score) * _sigmoid(2 * (guess.fit / len(guess.text) - POOR_FIT))
+
+
+def _sigmoid(score: float) -> float:
     return 1 / (1 + math.exp(-max(score, -50)))

@@ -22,19 +22,20 @@ MIXTURE = Mixture(
     spelling=0.12,
     letters=0.005,
     numbers=0.06,
-    codes=0.02,
+    codes=0.05,
     flattening=0.8,
     digit_boost=12,
-    mark_boost=25,
+    mark_boost=40,
     word_boost=7,
+    number_run=10,
 )
 # A weight of 1 is Bayes' rule, and more begins to rewrite names.
 WEIGHTS, LETTER_BOOSTS = (0.9, 1.0), (14.0, 18.0, 23.0)
-PLAIN_CONFIDENCE = [0.0, 1.0, 0.0, 0.5]  # the decoder's own probability, lowered by a poor fit
+PLAIN_CONFIDENCE = [0.0, 1.0]  # the decoder's own probability
 
 
 def calibrate(folder: ModelFolder, validation: Sequence[Labelled]) -> float:
-    """Returns the character error on the validation items."""
+    """Returns the mean character error of a validation item."""
     settings: dict[str, Any] = folder.settings["line"]
     items = [item for item in validation if len(item.label) > 1] or validation
 
@@ -52,7 +53,7 @@ def calibrate(folder: ModelFolder, validation: Sequence[Labelled]) -> float:
 
     def error(found: list[list[Guess]]) -> float:
         texts = (comparable(" ".join(guess.text for guess in own)) for own in found)
-        return sum(map(Levenshtein.distance, labels, texts)) / max(sum(map(len, labels)), 1)
+        return float(np.mean(list(map(Levenshtein.normalized_distance, labels, texts))))
 
     found = guesses(min(product(WEIGHTS, LETTER_BOOSTS), key=lambda one: error(guesses(one))))
     judged = [

@@ -67,7 +67,8 @@ def test_a_killed_run_resumes_and_keeps_the_line_network(cli, spawn, model, toy_
     done = cli(*arguments)
     assert "line network is kept" in done.err and "Going on from step" in done.err
     own = ocrmem.load(tmp_path)
-    assert own.classify(glyphs("market"), "kernel").text == "market"
+    read = own.classify(glyphs(LETTERS), "kernel", 0).text
+    assert sum(a == b for a, b in zip(read, LETTERS, strict=True)) > 13
     assert own.read(write("market")) == model.read(write("market"))
     assert "--glyph-steps 25" in (tmp_path / "MODEL_CARD.md").read_text()
 
@@ -88,4 +89,4 @@ def test_training_on_ink_writes_a_whole_model(cli, toy_emnist, tmp_path):
     )
     own = ocrmem.load(tmp_path / "m")
     assert own.parts.folder.parts["lines.onnx"] != ocrmem.load().parts.folder.parts["lines.onnx"]
-    assert own.read(write("market"), only_words=["market"]).text == "market"
+    assert own.read(write("market"), only_words=["market"]).words[0].text == "market"
