@@ -1,5 +1,7 @@
 """The `ocrmem` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -36,6 +38,7 @@ def ocrmem(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # collecting garbage on the way out takes a fifth of a second
     try:
         sys.exit(app(arguments, prog_name="ocrmem", standalone_mode=False) or 0)
     except typer.TyperException as error:

@@ -61,7 +61,7 @@ GLYPHS: dict[str, list[Stroke]] = {
     "T": [_line(0, 2, 13, 2), _line(6.5, 2, 6.5, 20)],
     # Careless letters, which only context can settle.
     "ù": [_line(0, 10, 3.2, 19, 4, 20, 4.9, 19, 7.8, 10)],  # u or v
-    "ĥ": [_line(0, 7.5) + _HUMP],  # h or n
+    "ĥ": [_line(0, 8.8) + _HUMP],  # h or n
     "ò": [_arc(4.3, 15, 4.3, 5, 60, 400) + _line(8.6, 15, 9.6, 19)],  # o or a
 }
 

@@ -33,8 +33,12 @@ def ink_map(grey: np.ndarray) -> np.ndarray:
 def _evened(ink: np.ndarray) -> np.ndarray:
     """Strengthen faint writing that shares the page with black print."""
     side = min(max(min(ink.shape) // 10, 11), 25) | 1
-    strongest = cv2.dilate(ink, np.ones((side, side), np.uint8))
-    return cv2.max(ink, cv2.divide(ink, np.maximum(strongest, FAINT, out=strongest), scale=RAISED))
+    left, top, width, height = cv2.boundingRect(ink)
+    used = ink[top : top + height, left : left + width]
+    strongest = cv2.dilate(used, np.ones((side, side), np.uint8))
+    raised = cv2.divide(used, np.maximum(strongest, FAINT, out=strongest), scale=RAISED)
+    np.maximum(used, raised, out=used)
+    return ink
 
 
 def _shrunk(grey: np.ndarray, factor: int) -> np.ndarray:

@@ -104,6 +104,15 @@ def _misfit(trail: Trail, mark: Mark) -> float:
 
 def _belongs(row: Row, host: Row) -> bool:
     """Two lines are only two if letters of one stand over letters of the other."""
+    overlapping = (
+        row.letters[0].left < host.letters[-1].left and host.letters[0].left < row.letters[-1].left
+    )
+    if (
+        overlapping
+        and len(row.letters) > 8
+        and abs(row.middle - host.middle) > row.height + host.height
+    ):
+        return False  # the usual case, decided quickly
     stacked = apart = width = 0.0
     gaps = [max(host.gap_to(mark), 0) for mark in row.letters]
     # Where one follows the other on a slope, only the letters at the joint are level.

@@ -109,6 +109,7 @@ class _Helpers:
 def _adopt(job: Job[Any], parent: int) -> None:
     global _helper_job
     _helper_job = job
+    atexit.register(os._exit, 0)  # the parent waits, and a helper has nothing to tidy
     always_compile()
     threading.Thread(target=_leave_with_parent, args=(parent,), daemon=True).start()
 

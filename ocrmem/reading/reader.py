@@ -1,12 +1,14 @@
 """From one input to its reading: pages, lines, frames, words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ocrmem.cores import Result, on_threads
 from ocrmem.errors import InputError
 from ocrmem.features.frames import Frames, line_frames
 from ocrmem.files import naming
@@ -25,6 +27,7 @@ from ocrmem.reading.wording import Wording
 from ocrmem.writers.memory import WriterMemory
 
 SMALL_PIXELS, STROKE_PIXELS = 250_000, 5000
+MANY_LINES = 8
 
 
 class SeenPage(NamedTuple):
@@ -38,6 +41,10 @@ def only_item(given: Any) -> Item:
     if len(items) > 1:
         raise InputError(f"{given}: holds several items; use read_many")
     return items[0]
+
+
+def _each_line(work: Callable[[Any], Result], lines: list[Any]) -> list[Result]:
+    return on_threads(work, lines) if len(lines) >= MANY_LINES else [work(line) for line in lines]
 
 
 class Reader:
@@ -77,7 +84,7 @@ class Reader:
         sheets = [as_sheet(page) for page in pages]
         layouts = [find_lines(sheet.ink) for sheet in sheets]
         return [
-            SeenPage(sheet, layout.back, [self.frames(line) for line in layout.lines])
+            SeenPage(sheet, layout.back, _each_line(self.frames, layout.lines))
             for sheet, layout in zip(sheets, layouts, strict=True)
         ]
 
@@ -97,7 +104,7 @@ class Reader:
         pages, inked = [], False
         for sheet, back, rows in seen:
             inked |= bool(rows)
-            found = (self.read_line(frames, back, sheet) for frames in rows)
+            found = _each_line(partial(self.read_line, back=back, sheet=sheet), rows)
             lines = [line for line in found if line]
             pages.append(Page("\n".join([line.text for line in lines]), sheet.bounds, lines))
         words = [word for page in pages for line in page.lines for word in line.words]
