@@ -37,8 +37,14 @@ def ocrmem(
         raise typer.Exit
 
 
+@atexit.register
+def _leave_quickly() -> None:
+    """Collecting garbage on the way out takes a fifth of a second. Only torch misses it."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
-    atexit.register(gc.freeze)  # collecting garbage on the way out takes a fifth of a second
     try:
         sys.exit(app(arguments, prog_name="ocrmem", standalone_mode=False) or 0)
     except typer.TyperException as error:
