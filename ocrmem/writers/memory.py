@@ -17,9 +17,9 @@ from ocrmem.writers.profile import Entry, read_entries
 from ocrmem.writers.teaching import align_label
 
 # Chosen on validation writers, each taught 20 words.
-BANDWIDTH = 0.53
-STRENGTH = 10.0
-DEFERENCE = 0.22  # a vote is scaled by this power of the network's probability for that letter
+BANDWIDTH = 0.42
+STRENGTH = 100.0
+DEFERENCE = 0.18  # a vote is scaled by this power of the network's probability for that letter
 FULL_VOICE = 150  # glyphs; a larger memory votes more precisely, but no louder
 
 

@@ -16,7 +16,7 @@ from ocrmem.layout.page import find_lines
 from ocrmem.parts import Parts
 from ocrmem.writers.profile import Entry
 
-WORST_FIT = -5.5  # log probability for each character; below it the label is of some other word
+WORST_FIT = -6.0  # log probability for each character; below it the label is of some other word
 KEPT_SIDE = 1600  # pixels
 
 
