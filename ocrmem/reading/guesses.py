@@ -72,13 +72,17 @@ def _averaged(views: list[dict[str, float]]) -> dict[str, float]:
     return texts
 
 
-def _words(texts: dict[str, float], own: np.ndarray, first: int, steering: Steering) -> list[Guess]:
+def _words(
+    texts: dict[str, float], chances: np.ndarray, first: int, steering: Steering
+) -> list[Guess]:
     best = max(texts, key=texts.__getitem__, default="")
     if not best:
         return []
+    own = chances.copy()
+    own[:, -1] += own[:, -2]  # a gap that the text does not spell, as before a word, fits it too
     peaks, fit = align(own, steering.alphabet.states(best))
     if fit == -np.inf:  # another view found more letters than these frames have room for
-        return _words({t: p for t, p in texts.items() if t != best}, own, first, steering)
+        return _words({t: p for t, p in texts.items() if t != best}, chances, first, steering)
     if steering.constrained:  # the writer may have written something that is not allowed
         shortfall = float(np.log(own.max(1)).sum()) - fit - ALLOWANCE * (len(best) + 2)
         texts = {text: share / (1 + math.exp(min(shortfall, 50))) for text, share in texts.items()}

@@ -40,6 +40,12 @@ def test_clear_writing_is_not_rewritten(model, text):
     assert model.read(write(text)).text == text
 
 
+@pytest.mark.parametrize("decoder", ["word", "bayes"])
+def test_a_gap_before_a_word_costs_no_confidence(model, decoder):
+    reading = model.read(picture("market         window on a wall"), decoder=decoder)
+    assert len(reading.words) == 5 and reading.confidence > 0.75
+
+
 def test_favoured_words(model):
     assert model.read(CARELESS, words=["Qvick"]).text == "qvick"
     assert model.read(write("other"), words=["Qvick"]).text == "other"
