@@ -37,8 +37,10 @@ def read(
     model: ModelOption = None,
 ) -> None:
     """Read handwriting in images, PDFs and ink."""
+    if str(output) in ("-", "/dev/stdout"):
+        output = None
     if resume and output is None:
-        raise InputError("--resume needs --output")
+        raise InputError("--resume needs a file as --output")
     # Every core runs its own items, so a library's idle threads would only take their time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ocrmem.model import load

@@ -41,7 +41,13 @@ class Loop:
                 return self.interpret(steps, *arguments)
             with _lock:
                 self.compiled = self.compiled or self._compile()
-        return self.compiled(*arguments)
+        try:
+            return self.compiled(*arguments)
+        except SystemError as error:  # numba wraps a Ctrl+C that arrives while it returns
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
 
     def interpret(self, _steps: int, *arguments: Any) -> Any:
         with np.errstate(all="ignore"):

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import signal
 import threading
 import time
 from collections import deque
@@ -109,6 +110,7 @@ class _Helpers:
 def _adopt(job: Job[Any], parent: int) -> None:
     global _helper_job
     _helper_job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
     atexit.register(os._exit, 0)  # the parent waits, and a helper has nothing to tidy
     always_compile()
     threading.Thread(target=_leave_with_parent, args=(parent,), daemon=True).start()
