@@ -59,7 +59,7 @@ def test_resuming_gives_the_same_weights(tmp_path, monkeypatch):
 
 
 def test_a_killed_run_resumes_and_keeps_the_line_network(cli, spawn, model, toy_emnist, tmp_path):
-    arguments = "train", "--quick", "--glyph-steps", 25, "--data", toy_emnist, "--out", tmp_path
+    arguments = "train", "--quick", "--glyph-steps", 90, "--data", toy_emnist, "--out", tmp_path
     process = spawn(*arguments)
     wait_for(lambda: list(tmp_path.rglob("glyphs.pt")), 300)
     process.kill()
@@ -67,10 +67,10 @@ def test_a_killed_run_resumes_and_keeps_the_line_network(cli, spawn, model, toy_
     done = cli(*arguments)
     assert "line network is kept" in done.err and "Going on from step" in done.err
     own = ocrmem.load(tmp_path)
-    read = own.classify(glyphs(LETTERS), "kernel", 0).text
-    assert sum(a == b for a, b in zip(read, LETTERS, strict=True)) > 13
+    for decoder in ("glyph", "kernel"):
+        assert own.classify(glyphs("market"), decoder).text == "market"
     assert own.read(write("market")) == model.read(write("market"))
-    assert "--glyph-steps 25" in (tmp_path / "MODEL_CARD.md").read_text()
+    assert "--glyph-steps 90" in (tmp_path / "MODEL_CARD.md").read_text()
 
 
 def test_training_on_ink_writes_a_whole_model(cli, toy_emnist, tmp_path):
