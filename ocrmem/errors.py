@@ -14,6 +14,6 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{purpose} needs {error.name}, from the extra ocrmem[{extra}]: "
+            f"{purpose} needs the extra ocrmem[{extra}] ({error.name} is missing): "
             f'run pip install ".[{extra}]" in a clone of ocrmem'
         ) from None
