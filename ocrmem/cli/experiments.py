@@ -64,7 +64,7 @@ def simulate(
 
 def train(
     more: Annotated[
-        list[Path] | None, Argument(metavar="[FILE]...", help="More files for --ink or --corpus.")
+        list[Path] | None, Argument(metavar="FILE", help="More files for --ink or --corpus.")
     ] = None,
     out: Annotated[Path, Option(help="The model folder to write.")] = Path("model"),
     ink: Annotated[
