@@ -8,7 +8,7 @@ from pathlib import Path
 from ocrmem.errors import InputError
 
 PARTS = ("glyph", "line", "finder")
-STEPS = {"glyph": 8000, "line": 17_000, "finder": 12_000, "fine-tune": 400}
+STEPS = {"glyph": 10_000, "line": 17_000, "finder": 12_000, "fine-tune": 400}
 QUICK_STEPS = {"glyph": 300, "line": 300, "finder": 300, "fine-tune": 150}
 
 
@@ -28,6 +28,8 @@ class Plan:
     glyph_steps: int | None = None
     line_steps: int | None = None
     finder_steps: int | None = None
+    batch: int | None = None  # times the usual size, for the line and glyph networks
+    teachers: int | None = None  # larger networks from which the glyph network also learns
 
     @property
     def parts(self) -> list[str]:
@@ -51,6 +53,8 @@ class Plan:
             ("--labels", given, {"line", "finder"}),
             ("--fine-tune", self.fine_tune, {"line"}),
             ("--backgrounds", self.backgrounds, {"line", "finder"}),
+            ("--batch", self.batch, {"glyph", "line"}),
+            ("--teachers", self.teachers, {"glyph"}),
             *((f"--{part}-steps", getattr(self, f"{part}_steps"), {part}) for part in PARTS),
         ):
             if used and not parts & users:
@@ -71,6 +75,8 @@ class Plan:
         words += [f"--only {part}" for part in self.only]
         steps = {part: getattr(self, f"{part}_steps") for part in PARTS}
         words += [f"--{part}-steps {count}" for part, count in steps.items() if count]
+        sizes = {"--batch": self.batch, "--teachers": self.teachers}
+        words += [f"{flag} {count}" for flag, count in sizes.items() if count]
         for option in ("labels", "fonts", "backgrounds", "corpus"):
             words += [f"--{option} {path.name}" for path in getattr(self, option)]
         return " ".join(["ocrmem train", *words])
