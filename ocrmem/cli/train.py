@@ -46,7 +46,7 @@ def train(
         int | None, Option(min=1, max=64, help="For a GPU: make each batch this many times larger.")
     ] = None,
     teachers: Annotated[
-        int | None, Option(min=1, max=16, help="For a GPU: larger networks to teach the glyph one.")
+        int | None, Option(min=1, max=16, help="For a GPU: larger networks to learn from as well.")
     ] = None,
     data: DataOption = None,
     model: Annotated[

@@ -135,7 +135,8 @@ def _line_stage(
     else:
         network, rate, geometry = LineNetwork(Alphabet().classes), NEW_RATE, Geometry()
     checkpoint = plan.checkpoint("lines", steps, data)
-    train_line_network(network, sources, geometry, steps, checkpoint, rate, plan.batch or 1)
+    sizes = plan.batch or 1, plan.teachers or 0
+    train_line_network(network, sources, geometry, steps, checkpoint, rate, *sizes)
     say("Exporting the line network, and calibrating it on validation writers.")
     strips = min(60 + steps // 2, 6000)
     add_line_model(folder, network, geometry, supplies, strips)

@@ -29,7 +29,7 @@ class Plan:
     line_steps: int | None = None
     finder_steps: int | None = None
     batch: int | None = None  # times the usual size, for the line and glyph networks
-    teachers: int | None = None  # larger networks from which the glyph network also learns
+    teachers: int | None = None  # larger networks from which the line or glyph network also learns
 
     @property
     def parts(self) -> list[str]:
@@ -47,6 +47,8 @@ class Plan:
         parts, given = set(self.parts), self.labels or self.fonts
         if self.language_only and (given or self.only or self.fine_tune):
             raise InputError("--language-only trains no network, so it takes only --corpus")
+        if self.fine_tune and self.teachers:
+            raise InputError("--teachers start from nothing, so they cannot help --fine-tune")
         if parts - {"glyph"} and not given:
             raise InputError("give the writing to learn from with --labels")
         for option, used, users in (
@@ -54,7 +56,7 @@ class Plan:
             ("--fine-tune", self.fine_tune, {"line"}),
             ("--backgrounds", self.backgrounds, {"line", "finder"}),
             ("--batch", self.batch, {"glyph", "line"}),
-            ("--teachers", self.teachers, {"glyph"}),
+            ("--teachers", self.teachers, {"glyph", "line"}),
             *((f"--{part}-steps", getattr(self, f"{part}_steps"), {part}) for part in PARTS),
         ):
             if used and not parts & users:

@@ -197,7 +197,7 @@ def test_school_forms_are_upright_glyphs(character):
         (["--fine-tune"], "give the writing to learn from with --labels"),
         (["--only", "lines"], "--only takes glyph, line, finder; got lines"),
         (["--language-only", "--labels", "x"], "--language-only trains no network"),
-        (["--fine-tune", "--labels", "x", "--teachers", "2"], "--teachers is for the glyph"),
+        (["--fine-tune", "--labels", "x", "--teachers", "2"], "--teachers start from nothing"),
         (["--line-steps", "5"], "--line-steps is for the line network"),
         (["--backgrounds", "b"], "--backgrounds is for the finder network"),
     ],
