@@ -58,6 +58,7 @@ class _Examples(quantization.CalibrationDataReader):
 def to_int8(onnx_file: bytes, examples: Sequence[np.ndarray]) -> bytes:
     """Weights keep to seven bits, because processors without VNNI overflow on eight."""
     logging.disable(logging.WARNING)
+    model = onnx.load_from_string(onnx_file)
     try:
         with tempfile.TemporaryDirectory() as scratch:
             source, target = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
@@ -67,7 +68,7 @@ def to_int8(onnx_file: bytes, examples: Sequence[np.ndarray]) -> bytes:
                 target,
                 _Examples(examples),
                 op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
-                nodes_to_exclude=_after_convolutions(onnx.load(source)),
+                nodes_to_exclude=_first_layer(model) + _after_convolutions(model),
                 per_channel=True,
                 reduce_range=True,
                 activation_type=quantization.QuantType.QUInt8,
@@ -76,6 +77,12 @@ def to_int8(onnx_file: bytes, examples: Sequence[np.ndarray]) -> bytes:
             return _without_notes(onnx.load(target))
     finally:
         logging.disable(logging.NOTSET)
+
+
+def _first_layer(model: onnx.ModelProto) -> list[str]:
+    """With a single channel, it runs several times faster in floating point."""
+    kinds = [node.op_type for node in model.graph.node]
+    return [node.name for node in model.graph.node[: kinds.index("Relu") + 1]]
 
 
 def _after_convolutions(model: onnx.ModelProto) -> list[str]:
