@@ -12,6 +12,7 @@ LEFT_OVER = 0.75  # of its sureness is kept by writing that had no band
 LONE = 0.95  # the sureness of the only mark in a picture
 PLAIN = 0.8  # the share of a picture that is one shade, if it is plain paper
 MOST_STRAYS = 3000  # more marks than this are a texture
+RULED = 0.9  # the share of its row or column that the side of a box fills
 LONGEST_OUTLINE = 13  # of a character, over its size
 
 
@@ -26,6 +27,7 @@ def plain_ink(grey: np.ndarray) -> np.ndarray | None:
 
 def lone_mark(ink: np.ndarray) -> list[TextLine]:
     """A line through all the ink, if that could be one character."""
+    ink = _without_frame(ink)
     left, _, width, height = cv2.boundingRect(ink)
     size = max(width, height)
     if size < max(ink.shape) / 5 or height < width / 3:
@@ -37,6 +39,20 @@ def lone_mark(ink: np.ndarray) -> list[TextLine]:
     ends = np.array([[left, rows.mean()], [left + width, rows.mean()]])
     spread = max(4 * float(rows.std()), 1)
     return [TextLine(ends, spread, min(0.6 * width + 0.3 * spread, spread), LONE)]
+
+
+def _without_frame(ink: np.ndarray) -> np.ndarray:
+    """Without a ruled box that lies around all of it, and without that box's walls."""
+    left, top, width, height = cv2.boundingRect(ink)
+    inside = ink[top : top + height, left : left + width]
+    rows, columns = inside.sum(1) > RULED * width, inside.sum(0) > RULED * height
+    if not all(
+        ruled[:3].any() and ruled[-3:].any() and ruled.mean() < 0.3 for ruled in (rows, columns)
+    ):
+        return ink
+    rest = ink.copy()
+    rest[top + np.flatnonzero(rows)] = rest[:, left + np.flatnonzero(columns)] = 0
+    return rest
 
 
 def erase(mask: np.ndarray, lines: list[TextLine], forward: np.ndarray) -> None:

@@ -8,18 +8,20 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from ocrmem.language.formats import format_odds
 from ocrmem.network import Glyphs, unit_length
 from ocrmem.reading.steering import Steering
 from ocrmem.recognition.confidence import sigmoid
 from ocrmem.recognition.decoders import decode
-from ocrmem.recognition.frames import Frames, align_label, find_peaks
+from ocrmem.recognition.frames import Frames, align_label, find_peaks, plain_text
 from ocrmem.recognition.search import best_texts
 
-SURE_SPACE = 0.99  # the search starts afresh after a space this likely
+SURE_SPACE = 0.95  # the search starts afresh after a space this likely
 DOUBTFUL = 0.93  # a reading with a smaller share gets help from the next word
 HOPELESS, WORTH_A_LOOK = 0.08, 0.65  # and one with a share between these gets a second look
 SURELY_EMPTY = 0.98  # the word model likes no text far better than a lone letter
 FIRST_VIEW = 1.3  # its weight beside each further view
+KEEPING = 0.5  # makes an unlikely blank less likely still, or the word model drops odd glyphs
 ALTERNATIVES = 4
 NEGLIGIBLE = 5e-4  # the share of a reading that is dropped, once there are two
 ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
@@ -67,6 +69,9 @@ def _from_search(
     spaces = [] if steering.constrained else np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist()
     spans = [span for span in pairwise([0, *spaces, len(chances)]) if span[1] > span[0] + 1]
     guesses: list[Guess] = []
+    gaps: list[
+        tuple[int, float]
+    ] = []  # the word after each span with no text, and how sure that is
     for index, (first, stop) in enumerate(spans):
         texts = alone = _texts(chances[first:stop], steering, before)
         share = max(texts.values(), default=1) if steering.search.weight else 1
@@ -80,16 +85,24 @@ def _from_search(
         if share < DOUBTFUL and index + 1 < len(spans):
             with_next = _texts(chances[first : spans[index + 1][1]], steering, before)
             texts = _given_next(texts, alone, with_next)
+        if len(texts) > 1 and steering.search.weight:
+            texts = _given_formats(texts, before, chances[stop:], steering)
         if insist and len(spans) == 1 and texts.get("", 0) < SURELY_EMPTY:
             texts.pop("", None)
         found = _words(texts, frames.chances[first:stop], first, steering)
         before = " ".join([before, *(guess.text for guess in found)])[-64:].strip()
         guesses += found
+        if not found:
+            gaps.append((len(guesses), 1 - sum(p for text, p in texts.items() if _letters(text))))
+    for place, sureness in gaps if guesses else []:
+        guesses[min(place, len(guesses) - 1)].heeded *= sureness
     return guesses
 
 
 def _texts(chances: np.ndarray, steering: Steering, before: str) -> Texts:
-    chances = chances + 1e-9 if steering.constrained else chances  # so that some text always fits
+    # With the small addition, some text always fits.
+    chances = chances + 1e-9 * steering.constrained
+    chances[:, -1] *= np.minimum(2 * chances[:, -1], 1) ** KEEPING
     search = steering.context.words, steering.allowed, steering.search
     codes, shares = best_texts(chances, *search, steering.alphabet.states(before))
     symbols, texts = steering.alphabet.symbols + " ", Texts()
@@ -107,12 +120,27 @@ def _best(texts: Texts) -> str:
 
 def _given_next(texts: Texts, alone: Texts, with_next: Texts) -> Texts:
     """Move the shares of `texts` as reading on into the next word moved those of `alone`."""
-    moved = {}
-    for text, share in texts.items():
-        later = sum(own for longer, own in with_next.items() if longer.startswith(text + " "))
-        moved[text] = share * (later + 0.003) / (alone.get(text, 0) + 0.003)
+    later = dict.fromkeys(texts, 0.003)
+    for longer, share in with_next.items():
+        # `page 7 of` starts with both `page` and `page 7`, but goes on from only one of them.
+        starts = [text for text in texts if longer.startswith(text + " ")]
+        if starts:
+            later[max(starts, key=texts.__getitem__)] += share
+    moved = {
+        text: share * later[text] / (alone.get(text, 0) + 0.003) for text, share in texts.items()
+    }
     total = sum(moved.values())
     return {text: share / total for text, share in moved.items()}
+
+
+def _given_formats(texts: Texts, before: str, later: np.ndarray, steering: Steering) -> Texts:
+    closed = any("(" in text for text in texts) and ")" in plain_text(later, steering.alphabet)
+    moved = {
+        text: share * format_odds(text, before, closed) ** steering.search.weight
+        for text, share in texts.items()
+    }
+    scale = sum(texts.values()) / sum(moved.values())
+    return {text: share * scale for text, share in moved.items()}
 
 
 def _averaged(views: list[Texts]) -> Texts:
@@ -178,6 +206,9 @@ def _counterpart(text: str, words: list[str], index: int) -> str:
     others = text.split(" ")
     if len(others) == len(words):
         return others[index]
+    for extra in (index, index + 1):  # a word that the best reading leaves out counts as a doubt
+        if len(others) > len(words) and others[:extra] + others[extra + 1 :] == words:
+            return " ".join(others[index : index + 2])
     return words[index] if words[index] in others else ""
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from ocrmem.language.alphabet import Alphabet
 
 MIXED_CASE = 0.004  # the odds of a word such as `McKay` or `iPhone`, for each letter out of style
-ACCENT_ODDS = 0.6  # the network met more accents than most writing has
+# The network met more accents than most writing has, and the rare ones as often as the common.
+COMMON_ACCENTS, ACCENT_ODDS, RARE_ACCENT_ODDS = "éèàçêäöüñß", 0.5, 0.1
 EXPECTED = 2.0  # log odds for a capital that starts a sentence, is `I`, or follows capitals
 _SENTENCE_END = re.compile(r"\w\w[.!?][\"')]? [\"'(]?$")
 _LETTER_RUN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]{1,2}\b)?")
@@ -21,7 +22,7 @@ class Caser:
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         characters = alphabet.characters
-        weights = [ACCENT_ODDS if c in alphabet.accented else 1 for c in characters]
+        weights = [_accent_odds(c) if c in alphabet.accented else 1 for c in characters]
         # For each case and symbol, how much each of the network's classes counts towards it.
         self.forms = np.zeros((2, len(alphabet.symbols) + 1, alphabet.classes))
         capital = [int(character.isupper()) for character in characters]
@@ -61,6 +62,10 @@ class Caser:
             return previous
 
         return _LETTER_RUN.sub(choose, text)
+
+
+def _accent_odds(character: str) -> float:
+    return ACCENT_ODDS if character.lower() in COMMON_ACCENTS else RARE_ACCENT_ODDS
 
 
 def styled_like(text: str, model: str) -> str:

@@ -124,4 +124,12 @@ def train_line_network(
         # A user's strips are not bent, so the bend fades towards the end.
         return line_loss(some, guidance, SWAY * min(1, 0.3 + 4 * (1 - done)) * (batch > 1))
 
-    fit(torch.nn.ModuleList(line_loss.networks), batches_from, loss_of, steps, checkpoint, rate, decay=0.06)
+    fit(
+        torch.nn.ModuleList(line_loss.networks),
+        batches_from,
+        loss_of,
+        steps,
+        checkpoint,
+        rate,
+        decay=0.06,
+    )

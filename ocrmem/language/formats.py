@@ -1,0 +1,36 @@
+"""Patterns that are too long for the word model to see: dates, ordinals, and pairs of brackets.
+
+Each is a mild factor on a reading that the search has found, so clear ink is read as it stands.
+"""
+
+import re
+
+_START, _END = r"(?<![^ (])", r"(?=[.,;:)-]{0,2}(?: |$))"
+_DAY = r"(?:[0-2]?\d|3[01])"
+USUAL = {
+    "ordinal": (r"\d*(?:1st|2nd|3rd|\dth)", 30),
+    "unit": (r"\d+(?:[.,:]\d+)?(?:[ap]m|[kcm]?[gml]|s|k|x)", 5),
+    "date": (rf"{_DAY}/{_DAY}(?:/(?:19|20)?\d\d)?", 6),
+}
+UNUSUAL = {
+    "a dash with a space on one side, in a number": (r"\d -\d|\d- \d", 0.3),
+    "a letter or sign that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
+}
+UNOPENED, UNCLOSED = 0.1, 0.3
+_PATTERNS = [(re.compile(_START + pattern + _END), odds) for pattern, odds in USUAL.values()]
+_PATTERNS += [(re.compile(pattern), odds) for pattern, odds in UNUSUAL.values()]
+_LIST_MARKER = re.compile(r"\w\w?\)")
+_TELLING = re.compile(r"[\d()]")
+
+
+def format_odds(text: str, before: str, closed_later: bool) -> float:
+    """How much likelier the folded text is than the word model thinks."""
+    if not _TELLING.search(text):
+        return 1.0
+    odds = 1.0
+    for pattern, factor in _PATTERNS:
+        odds *= factor ** len(pattern.findall(text))
+    opened = text.count("(") - text.count(")")
+    if opened < 0 and "(" not in before and not _LIST_MARKER.fullmatch(text):
+        return odds * UNOPENED
+    return odds * UNCLOSED if opened > 0 and not closed_later else odds
