@@ -9,7 +9,7 @@ import numpy as np
 from ocrmem import limits
 from ocrmem.layout import bands
 from ocrmem.layout.line import TextLine
-from ocrmem.layout.maps import BEST_HEIGHT, CELL, LARGEST, SMALLEST, Maps, finder_input
+from ocrmem.layout.maps import BEST_HEIGHT, BLOCK, CELL, LARGEST, SMALLEST, Maps, finder_input
 from ocrmem.layout.plain_ink import LEFT_OVER, erase, lone_mark, plain_ink, with_stray_ink
 from ocrmem.layout.strips import percentile
 from ocrmem.network import Network
@@ -19,6 +19,7 @@ SMALL, LARGE = 12.5, 56.0  # line heights in pixels that call for a look at anot
 ONE_MARK = 1.25  # line heights; the network places anything this short poorly
 NEARLY_EMPTY = 0.003  # the share of a picture that is writing
 STEP_BACK = 2.5
+LONG_LINE = 10  # a picture's length over its height, from which a coarse look places it as well
 
 
 class Look(NamedTuple):
@@ -70,7 +71,8 @@ def _looks(grey: np.ndarray, network: Network) -> list[Look]:
     """From the closest to the furthest."""
     scale = min(np.sqrt(FIRST_PIXELS / grey.size), 1)
     if min(grey.shape) < 3 * LARGE:  # a picture this narrow is mostly filled by its writing
-        scale = min(scale, max(LARGE / min(grey.shape), 0.5))
+        rows = BLOCK if max(grey.shape) > LONG_LINE * min(grey.shape) else LARGE
+        scale = min(scale, max(rows / min(grey.shape), 0.5))
     picture, back = _resized(grey, scale)
     looks = [_look(picture, back, network)]
     small, height = _small_writing(looks[0], picture, shrunk=scale < 0.6)
