@@ -13,6 +13,7 @@ from ocrmem.training.material.surroundings import on_paper, paste
 from ocrmem.training.material.writing import Writing
 
 Sheet = tuple[np.ndarray, list[TextLine]]  # a picture from 0 to 1, and its lines
+SPACINGS = (0.7, 0.9, 1.15, 1.3, 1.5, 1.8, 2.2, 3)  # line heights; under 1, the letters interlock
 JOINED_GAP = 1.6  # line heights; writing that is closer than this in a row is one line
 
 
@@ -39,7 +40,7 @@ def lone_line(
 def written_sheet(shape: paper.Shape, pool: Sequence[Writing], rng: random.Random) -> Sheet:
     """Rows of writing among bullets, drawings and printed lines."""
     ink, printed = np.zeros((2, *shape), np.uint8)
-    height, spacing = some_height(rng), rng.choice([1.15, 1.3, 1.5, 1.8, 2.2, 3]) + rng.random() / 5
+    height, spacing = some_height(rng), rng.choice(SPACINGS) + rng.random() / 5
     first = y = rng.uniform(-0.5, 1.5) * height + rng.choice([0, 0, rng.uniform(0, shape[0] / 2)])
     ruled, usual_height = rng.random() < 0.45, height
     margin, filled = rng.uniform(-0.6, 0.35) * shape[1], rng.choice([0.3, 0.8, 1, 1])

@@ -53,7 +53,7 @@ def paste(ink: np.ndarray, other: np.ndarray, left: int, top: int) -> None:
 def _add_neighbour(
     ink: np.ndarray, writing: Writing, other: Writing, side: int, rng: random.Random
 ) -> None:
-    spacing = (writing.line.height + other.line.height) / 2 * rng.uniform(1.05, 1.7)
+    spacing = (writing.line.height + other.line.height) / 2 * rng.uniform(0.85, 1.7)
     y = writing.line.centre[:, 1].mean() + side * spacing - other.line.centre[:, 1].mean()
     width = other.ink.shape[1]
     for left in range(-rng.randrange(width), ink.shape[1], width):
