@@ -1,4 +1,4 @@
-"""Patterns that are too long for the word model to see: dates, ordinals, and pairs of brackets.
+"""Patterns that are too long for the word model to see: dates, ordinals, code and brackets.
 
 Each is a mild factor on a reading that the search has found, so clear ink is read as it stands.
 """
@@ -12,15 +12,19 @@ USUAL = {
     "unit": (r"\d+(?:[.,:]\d+)?(?:[ap]m|[kcm]?[gml]|s|k|x)", 5),
     "date": (rf"{_DAY}/{_DAY}(?:/(?:19|20)?\d\d)?", 6),
 }
+CODE = {
+    "a name that is called or set": (r"[a-z]_[a-z]+ ?[(=]", 12),
+    "Python's special names": (r"__[a-z]+__", 10),
+}
 UNUSUAL = {
     "a dash with a space on one side, in a number": (r"\d -\d|\d- \d", 0.3),
     "a letter or sign that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
 }
 UNOPENED, UNCLOSED = 0.1, 0.3
 _PATTERNS = [(re.compile(_START + pattern + _END), odds) for pattern, odds in USUAL.values()]
-_PATTERNS += [(re.compile(pattern), odds) for pattern, odds in UNUSUAL.values()]
+_PATTERNS += [(re.compile(pattern), odds) for pattern, odds in (CODE | UNUSUAL).values()]
 _LIST_MARKER = re.compile(r"\w\w?\)")
-_TELLING = re.compile(r"[\d()]")
+_TELLING = re.compile(r"[\d()_]")
 
 
 def format_odds(text: str, before: str, closed_later: bool) -> float:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ocrmem.memory import long_loops as loops
 from ocrmem.memory.lengths import check_memory, places, sequence_bounds
-from ocrmem.memory.likelihoods import check_rows, relative_to_best
+from ocrmem.memory.likelihoods import check_rows, exponentiate, relative_to_best
 from ocrmem.memory.long_chain import LongChain
 
 TOLERANCE = 1e-5
@@ -57,4 +57,4 @@ def smoothed_and_viterbi(
 
 def _likelihoods(log_likelihoods: ArrayLike, chain: LongChain) -> np.ndarray:
     rows = check_rows(log_likelihoods, chain.probabilities.shape[1])
-    return np.exp(relative_to_best(rows))
+    return exponentiate(relative_to_best(rows))

@@ -12,7 +12,7 @@ from ocrmem.errors import InputError
 from ocrmem.memory import markov_loops as loops
 from ocrmem.memory.compiled import Loop
 from ocrmem.memory.lengths import as_numbers, check_memory, sequence_bounds
-from ocrmem.memory.likelihoods import check_rows, relative_to_best
+from ocrmem.memory.likelihoods import check_rows, exponentiate, relative_to_best
 
 BLOCK_ROWS = 4096  # whole sequences of about this many rows stay in the processor's cache
 LONG_ROWS = 32_768  # more than this many are worth a thread
@@ -196,7 +196,7 @@ class _Job:
             part = slice(first, first + LONG_ROWS)
             relative_to_best(rows[part], scaled[part], span.start + first)
             if not self.logs:
-                np.exp(scaled[part], out=scaled[part])
+                exponentiate(scaled[part])
 
         _each(scale, range(0, len(rows), LONG_ROWS), len(rows) > LONG_ROWS)
         return scaled

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ocrmem.cores import on_threads
+from ocrmem.memory.likelihoods import exponentiate
 
 KernelName = Literal["gaussian", "epanechnikov", "uniform"]
 KERNELS: tuple[KernelName, ...] = ("gaussian", "epanechnikov", "uniform")
@@ -43,7 +44,7 @@ def squared_distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
 def kernel_weights(closeness: np.ndarray, kernel: KernelName) -> np.ndarray:
     """K(u) from -|u|^2, in place."""
     if kernel == "gaussian":  # the floor avoids subnormal numbers, which are very slow
-        return np.exp(closeness.clip(-80, 80, out=closeness), out=closeness)
+        return exponentiate(closeness.clip(-80, 80, out=closeness))
     closeness += 1
     if kernel == "uniform":
         return np.greater_equal(closeness, 0, out=closeness)

@@ -13,20 +13,16 @@ from ocrmem.files import naming
 from ocrmem.inputs.pages import PageImage, open_pages, page_image
 from ocrmem.inputs.sources import Item, expand
 from ocrmem.language.word_lists import word_list
-from ocrmem.layout.plain_ink import LONE
 from ocrmem.reading.boxes import baseline_and_polygon, glyph_boxes, span_box
 from ocrmem.reading.components import Components
 from ocrmem.reading.guesses import Guess, guess_words
+from ocrmem.reading.legibility import LIKELY_WRITING, is_imagined
 from ocrmem.reading.options import WORD_LISTS, Options
 from ocrmem.reading.results import Block, Line, Page, Reading, Word, enclosing
-from ocrmem.reading.sight import SURELY_WRITING, SeenPage, SeenRow, Sight, Writer, as_one_row
+from ocrmem.reading.sight import SeenPage, SeenRow, Sight, Writer, as_one_row
 from ocrmem.reading.steering import Steering
 from ocrmem.reading.wording import UNSURE, Wording
 from ocrmem.recognition.frames import Frames, plain_text
-
-# The confidence that some word, or lone character, must have where the line finder is in doubt.
-CREDIBLE, CREDIBLE_ALONE = 0.4, 0.85
-LIKELY_WRITING = 0.9
 
 
 def only_item(given: Any) -> Item:
@@ -131,15 +127,10 @@ class Reader:
         return Page(text, sureness, seen.image.bounds, seen.rotation, blocks, lines, struck, unread)
 
     def _is_imagined(self, seen: SeenPage, lines: list[Line | None]) -> bool:
-        """A photo in which nothing is clearly writing, or clearly a word, holds only shapes."""
         if seen.cropped or self.steering.constrained or self.steering.classes is not None:
             return False
         words = [word for line in lines if line for word in line.words]
-        sureness = max([line.strip.line.sureness for line in seen.lines], default=0)
-        alone = CREDIBLE if sureness >= LONE else CREDIBLE_ALONE
-        return sureness < SURELY_WRITING and all(
-            word.confidence < (CREDIBLE if len(word.text) > 1 else alone) for word in words
-        )
+        return is_imagined([line.strip.line for line in seen.lines], words)
 
 
 def _reading(source: str | None, pages: list[Page]) -> Reading:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ocrmem.cores import on_threads
 from ocrmem.inputs.pages import PageImage
-from ocrmem.language.alphabet import UNKNOWN, Alphabet
+from ocrmem.language.alphabet import Alphabet
 from ocrmem.layout.blocks import in_blocks, page_angle
 from ocrmem.layout.finder import find_lines
 from ocrmem.layout.ink_map.strip import ink_page, ink_strip
@@ -19,18 +19,15 @@ from ocrmem.layout.line import TextLine
 from ocrmem.layout.strips import Strip, grey_strip
 from ocrmem.reading.components import Components
 from ocrmem.reading.full_stops import with_stops_checked
+from ocrmem.reading.legibility import WORTH_NOTICE, is_cropped, is_legible, is_worth_notice
 from ocrmem.recognition.confidence import sigmoid
-from ocrmem.recognition.frames import Frames, end_to_end, plain_text, strip_frames
+from ocrmem.recognition.frames import Frames, end_to_end, strip_frames
 from ocrmem.recognition.struck import Struck, without_struck
 
 SUSPECT = -4.5  # log odds of being upside down, from which a line is also seen the other way up
 UPRIGHT_ODDS = 2.5  # log odds that writing is the way up that it was given
 VIEWS = ((-0.12, 0.94, 1.14), (0.22, 1.08, 0.85))  # of a second look: slant, height and pitch
 AROUND = 0.5  # line heights to each side of the word, in a second look
-LEGIBLE = 1.35  # a line's sureness and clarity together, each from 0 to 1
-SURELY_WRITING = 0.96  # the sureness from which any reading of a few characters is kept
-CROPPED_WRITING, CROP_SIDE = 0.76, 170  # and any at all, in a picture that is a few lines high
-WORTH_NOTICE = 0.7  # the sureness from which an illegible line is reported
 
 
 class Writer(Protocol):
@@ -66,7 +63,7 @@ class SeenPage:
 
     @property
     def cropped(self) -> bool:
-        return _is_cropped(self.image)
+        return is_cropped(self.image)
 
     @property
     def rotation(self) -> float:
@@ -106,14 +103,14 @@ class Sight:
             again = on_threads(partial(self.line, grey), self._find(grey))
             seen = [line._replace(upright=sureness) for line in again]
         alphabet = self.components.alphabet
-        cropped = _is_cropped(image)
-        legible = [_is_legible(line, alphabet, cropped) for line in seen]
+        cropped = is_cropped(image)
+        legible = [_is_kept(line, alphabet, cropped) for line in seen]
         of_line = {id(line.strip.line): line for line in compress(seen, legible)}
         illegible = [
             line
             for line in seen
             if id(line.strip.line) not in of_line
-            and (_is_worth_notice(line.strip.line, cropped) or (cropped and not of_line))
+            and (is_worth_notice(line.strip.line, cropped) or (cropped and not of_line))
         ]
         blocks = [
             [SeenRow([of_line[id(line)] for line in row], alphabet) for row in block]
@@ -175,34 +172,16 @@ class Sight:
         return [line._replace(upright=sigmoid(abs(page_odds))) for line in seen], page_odds > 0
 
 
-def _is_cropped(image: PageImage) -> bool:
-    """Whether it shows little but writing."""
-    return image.drawn or min(image.grey.shape) < CROP_SIDE
-
-
 def _wrong_way_up(frames: Frames) -> float:
     """A score whose difference between the two views of a line is the log odds between them."""
     return 0.5 * frames.upside_down - 0.6 * float(np.log(frames.chances.max(1)).sum())
 
 
-def _is_legible(line: SeenLine, alphabet: Alphabet, cropped: bool) -> bool:
-    """The less a line looks like writing, the clearer its characters must be."""
-    chances, sureness = line.frames.chances, line.strip.line.sureness
-    glyphs = plain_text(chances, alphabet).replace(" ", "")
+def _is_kept(line: SeenLine, alphabet: Alphabet, cropped: bool) -> bool:
+    sureness = line.strip.line.sureness
     if line.struck:
         return sureness > WORTH_NOTICE
-    if sureness > (CROPPED_WRITING if cropped else SURELY_WRITING if len(glyphs) > 3 else 1):
-        return True
-    if not glyphs:
-        return False
-    clarity = np.exp(np.log(chances.max(1)).sum() / len(glyphs))
-    return bool(sureness + clarity * (1 - glyphs.count(UNKNOWN) / len(glyphs)) > LEGIBLE)
-
-
-def _is_worth_notice(line: TextLine, cropped: bool) -> bool:
-    """In a photo, many a small thing looks a little like writing."""
-    is_scrap = not cropped and line.length < 3 * line.height
-    return line.sureness > (SURELY_WRITING if is_scrap else WORTH_NOTICE)
+    return is_legible(line.frames.chances, sureness, alphabet, cropped)
 
 
 def as_one_row(page: SeenPage) -> SeenPage:

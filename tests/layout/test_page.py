@@ -52,6 +52,13 @@ def test_empty_ruling_is_not_writing(model):
     assert [model.read(page).text for page in pages] == ["", "", ""]
 
 
+@pytest.mark.parametrize("text", ["7", "by", "to"])
+def test_a_frame_is_not_the_lone_character(model, text):
+    word = picture(text, scale=0.35)
+    for boxed in (combed(word, False, 0), framed(word, 0, 2)):
+        assert model.read(boxed).text.lower() == text
+
+
 def test_a_ruled_page_with_a_margin_on_a_dark_table(model):
     page = ruled(ImageOps.expand(picture(NOTE), 60, 255), 150, 72, 2)
     ImageDraw.Draw(page).line((50, 0, 50, page.height), 120, 2)

@@ -22,7 +22,7 @@ def seen_line(alphabet, glyphs, y):
     for place, glyph in enumerate(glyphs):
         cased[3 * place + 2, alphabet.blank] = 1e-6
         for character, chance in ({glyph: 1} if isinstance(glyph, str) else glyph).items():
-            cased[3 * place + 2, alphabet.encode(character)] = chance
+            cased[3 * place + 2, alphabet.encode(character) or alphabet.blank] = chance
     cased /= cased.sum(1, keepdims=True)
     frames, columns = (
         Frames(np.ones((len(cased), 64)), cased, fold(cased, alphabet)),
@@ -73,6 +73,43 @@ def test_the_words_around_settle_a_word(read):
 def test_signs_and_accents_are_kept(read, text):
     reading = read(text)
     assert reading.text == text and reading.confidence > 0.8
+
+
+@pytest.mark.parametrize(
+    ("glyphs", "text"),
+    [
+        (["1", {"O": 0.8, "0": 0.2}, *"th"], "10th"),
+        ([*"12", {"1": 0.7, "/": 0.3}, *"25/91"], "12/25/91"),
+        ([*"1423", {")": 0.7, "7": 0.3}], "14237"),
+        ([*"(1423", {")": 0.7, "7": 0.3}], "(1423)"),
+        (["2", {")": 0.8, "7": 0.2}], "2)"),
+        ([*"turn", {"-": 0.5, "_": 0.5}, *"left()"], "turn_left()"),
+        ([*"turn", {"-": 0.5, "_": 0.5}, *"off"], "turn-off"),
+        ("1423) 4 -5", "1423) 4 -5"),
+    ],
+)
+def test_a_usual_format_settles_a_doubt_but_not_clear_ink(read, glyphs, text):
+    assert read(glyphs).text == text
+
+
+@pytest.mark.parametrize("short", ["7", "4"])
+def test_the_next_word_does_not_swallow_a_short_one(read, short):
+    doubtful = {short: 0.6, "y": 0.39, "": 0.01}
+    glyphs = [*"clause", {" ": 0.9, "": 0.1}, doubtful, *" would be"]
+    assert read(glyphs).text == f"clause {short} would be"
+
+
+@pytest.mark.parametrize("gap", [" ", {" ": 0.9, "": 0.1}])
+def test_a_word_that_may_have_been_left_out_leaves_doubt(read, gap):
+    reading = read([*"going", gap, {"7": 0.1, "": 0.9}, gap, *"to be"])
+    assert reading.text == "going to be"
+    assert 1 - reading.confidence > 3 * (1 - read("going to be").confidence)
+
+
+def test_a_rare_accent_needs_clearer_ink_than_a_common_one(read):
+    assert read([*"caf", {"é": 0.8, "e": 0.2}]).text == "café"
+    assert read([*"stra", {"ï": 0.8, "i": 0.2}, *"ght"]).text == "straight"
+    assert read([*"na", {"ï": 0.97, "i": 0.03}, *"ve"]).text == "naïve"
 
 
 def test_a_word_votes_on_the_case_of_its_letters(read):

@@ -107,6 +107,26 @@ def test_a_batchs_loss_is_the_mean_of_its_rows_in_any_order(supply, monkeypatch)
     assert loss(some[::-1]) == pytest.approx(singly, rel=1e-4)
 
 
+def test_a_teacher_draws_the_network_to_it_and_learns_only_from_the_labels(supply, monkeypatch):
+    monkeypatch.setattr(lines, "mixed_precision", nullcontext)
+    monkeypatch.setattr(lines, "TRUST", 1.0)
+    network, teacher = (LineNetwork(Alphabet().classes, 64).eval().to(lines.DEVICE) for _ in "ab")
+    batch = [rows.packed(strips(supply, 0, 4), Alphabet())]
+
+    def loss(learner, *teachers):
+        teacher.zero_grad()
+        found = lines.LineLoss(learner, Alphabet(), teachers)(batch, 0)
+        found.backward()
+        return found.item(), teacher.head.bias.grad.cpu()
+
+    alone, slope = loss(teacher)
+    together, same_slope = loss(network, teacher)
+    assert together > 1.0001 * alone
+    assert_allclose(same_slope, slope, rtol=1e-4, atol=1e-7)
+    network.load_state_dict(teacher.state_dict())
+    assert loss(network, teacher)[0] == pytest.approx(alone, rel=1e-5)
+
+
 def test_a_large_batch_uses_each_row_several_times():
     taken = list(islice(rows.batches(count(), 12, random.Random(0)), 500))
     assert {len(set(batch)) for batch in taken} == {12}
