@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 
@@ -34,8 +35,16 @@ class Network:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    chances = np.exp(logits - logits.max(-1, keepdims=True), dtype=np.float64)
-    return np.divide(chances, chances.sum(-1, keepdims=True), out=chances)
+    """For each row."""
+    chances = exponentiate(np.subtract(logits, logits.max(1)[:, None], dtype=np.float64, order="C"))
+    return np.divide(chances, chances.sum(1, keepdims=True), out=chances)
+
+
+def exponentiate(matrix: np.ndarray) -> np.ndarray:
+    """In place. Without AVX-512, NumPy's `exp` takes five times as long."""
+    if matrix.size:
+        cv2.exp(matrix, matrix)
+    return matrix
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Checking and scaling `(T, K)` log-likelihoods."""
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,13 +16,6 @@ def check_rows(log_likelihoods: ArrayLike, states: int) -> np.ndarray:
     if rows.ndim != 2 or rows.shape[1] != states:
         raise InputError(f"log_likelihoods must be (T, {states}), not {rows.shape}")
     return rows
-
-
-def exponentiate(matrix: np.ndarray) -> np.ndarray:
-    """In place. Without AVX-512, NumPy's `exp` takes five times as long."""
-    if matrix.size:
-        cv2.exp(matrix, matrix)
-    return matrix
 
 
 def relative_to_best(rows: np.ndarray, out: np.ndarray | None = None, first: int = 0) -> np.ndarray:

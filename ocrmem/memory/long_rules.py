@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from ocrmem.memory import long_loops as loops
 from ocrmem.memory.lengths import check_memory, places, sequence_bounds
-from ocrmem.memory.likelihoods import check_rows, exponentiate, relative_to_best
+from ocrmem.memory.likelihoods import check_rows, relative_to_best
 from ocrmem.memory.long_chain import LongChain
+from ocrmem.network import exponentiate
 
 TOLERANCE = 1e-5
 WIDTH = 2000

@@ -12,7 +12,8 @@ from ocrmem.errors import InputError
 from ocrmem.memory import markov_loops as loops
 from ocrmem.memory.compiled import Loop
 from ocrmem.memory.lengths import as_numbers, check_memory, sequence_bounds
-from ocrmem.memory.likelihoods import check_rows, exponentiate, relative_to_best
+from ocrmem.memory.likelihoods import check_rows, relative_to_best
+from ocrmem.network import exponentiate
 
 BLOCK_ROWS = 4096  # whole sequences of about this many rows stay in the processor's cache
 LONG_ROWS = 32_768  # more than this many are worth a thread

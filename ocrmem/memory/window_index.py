@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ocrmem.cores import on_threads
-from ocrmem.memory.likelihoods import exponentiate
+from ocrmem.network import exponentiate
 
 KernelName = Literal["gaussian", "epanechnikov", "uniform"]
 KERNELS: tuple[KernelName, ...] = ("gaussian", "epanechnikov", "uniform")
