@@ -66,7 +66,7 @@ async function* stream(path, request) {
   }
 }
 
-export async function limits() {
+async function limits() {
   knownLimits ??= await call("GET", "limits");
   return knownLimits;
 }

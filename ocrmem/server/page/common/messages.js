@@ -11,7 +11,7 @@ function show(problemText, noticeText) {
   $("notice").textContent = noticeText;
 }
 
-export const clearMessages = () => show("", "");
+const clearMessages = () => show("", "");
 export const problem = (text) => show(text, "");
 
 export function notice(text) {
