@@ -24,7 +24,7 @@ def lines_in(
         own = Maps(*(values[area] for values in maps))
         own_weights = weights[area] * (labels[area] == label)
         line, thickness = _line_through(own, own_weights)
-        touching = thickness > max(0.24 * line.height, 0.8 * CELL) and len(levels) > 1
+        touching = thickness > max(0.2 * line.height, 0.65 * CELL) and len(levels) > 1
         parts = list(lines_in(own, own_weights, levels[1:])) if touching else []
         for part in parts or [line]:
             yield part.moved(np.array([[1.0, 0, left * CELL], [0, 1, top * CELL]]))

@@ -16,9 +16,11 @@ from ocrmem.network import Network
 
 FIRST_PIXELS, MOST_PIXELS = 500_000, 6_000_000  # in the first look at a page, and in a closer one
 SMALL, LARGE = 12.5, 56.0  # line heights in pixels that call for a look at another scale
+SMALL_CROWDED = 22.0  # and one that does where the lines touch
+CROWD = np.ones((6, 6), np.uint8)  # cells; more than one line of that height fills
 ONE_MARK = 1.25  # line heights; the network places anything this short poorly
 NEARLY_EMPTY = 0.003  # the share of a picture that is writing
-STEP_BACK = 2.5
+STEP_BACK, LEAST_STEP_IN = 2.5, 1.6
 LONG_LINE = 10  # a picture's length over its height, from which a coarse look places it as well
 
 
@@ -88,7 +90,8 @@ def _looks(grey: np.ndarray, network: Network) -> list[Look]:
         margin = 3 * BEST_HEIGHT / scale
         corner = np.maximum([left - margin, top - margin], 0).astype(int)
         part = grey[corner[1] : int(top + tall + margin), corner[0] : int(left + wide + margin)]
-        closer = min(scale * 0.8 * BEST_HEIGHT / height, np.sqrt(MOST_PIXELS / part.size), 2.5)
+        step_in = max(0.8 * BEST_HEIGHT / height, LEAST_STEP_IN)
+        closer = min(scale * step_in, np.sqrt(MOST_PIXELS / part.size), 2.5)
         picture, back = _resized(part, closer)
         back[:, 2] += corner
         looks.insert(0, _look(picture, back, network))
@@ -97,7 +100,8 @@ def _looks(grey: np.ndarray, network: Network) -> list[Look]:
 
 def _small_writing(look: Look, picture: np.ndarray, shrunk: bool) -> tuple[np.ndarray, float]:
     """The cells that call for a closer look, and the height of what is in them."""
-    small = look.cells_of_height(1, SMALL)
+    crowded = cv2.erode(look.cells_of_height(1, SMALL_CROWDED).view(np.uint8), CROWD, borderValue=0)
+    small = look.cells_of_height(1, SMALL) | cv2.dilate(crowded, CROWD).view(bool)
     if shrunk and np.mean(look.maps.writing > 0.5) < NEARLY_EMPTY:
         # A few words in a large picture can shrink to a smudge, so any lone detail counts.
         detail = cv2.absdiff(picture, cv2.medianBlur(picture, 5))
