@@ -9,6 +9,7 @@ from ocrmem.server.pen_font import write
 from scripts.bench.saved_forms import SAVED_FORMS, combed, framed, ruled, skewed
 from tests.helpers import picture
 
+TIGHT = 26  # pixels between lines, so that their tails interlock
 NOTE = "please bring the keys\nand your jacket\nto the office at 10"
 
 
@@ -57,6 +58,15 @@ def test_a_frame_is_not_the_lone_character(model, text):
     word = picture(text, scale=0.35)
     for boxed in (combed(word, False, 0), framed(word, 0, 2)):
         assert model.read(boxed).text.lower() == text
+
+
+def test_lines_that_touch_are_all_read(model):
+    lines = ["please bring the keys along", "and your light jacket", "to the big office"]
+    page = Image.new("L", (760, 160), 255)
+    for row, line in enumerate(lines):
+        written = picture(line, scale=0.4, pen=2)
+        page.paste(0, (5, TIGHT * row), ImageOps.invert(written.convert("L")))
+    assert model.read(page).text.lower().splitlines() == lines
 
 
 def test_a_ruled_page_with_a_margin_on_a_dark_table(model):
