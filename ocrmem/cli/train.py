@@ -42,12 +42,6 @@ def train(
     glyph_steps: Annotated[int | None, Option(min=1, help="Batches for the glyph network.")] = None,
     line_steps: Annotated[int | None, Option(min=1, help="Batches for the line network.")] = None,
     finder_steps: Annotated[int | None, Option(min=1, help="Batches for the line finder.")] = None,
-    batch: Annotated[
-        int | None, Option(min=1, max=64, help="For a GPU: make each batch this many times larger.")
-    ] = None,
-    teachers: Annotated[
-        int | None, Option(min=1, max=16, help="For a GPU: larger networks to learn from as well.")
-    ] = None,
     data: DataOption = None,
     model: Annotated[
         Path | None, Option(help="The model whose other parts are kept. Default: shipped.")
@@ -77,8 +71,6 @@ def train(
         glyph_steps=glyph_steps,
         line_steps=line_steps,
         finder_steps=finder_steps,
-        batch=batch,
-        teachers=teachers,
     )
     train_model(plan)
     print(f"Wrote {out}. Use it with --model {out}")

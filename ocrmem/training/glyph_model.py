@@ -18,6 +18,7 @@ from ocrmem.training.language import put_kernel
 from ocrmem.training.loop import mixed_precision
 
 MIXTURE = Mixture(lexicon=0.94, spelling=0.052, letters=0.008, foreign=0.005, pairs=0.8)
+VIEWS = 2  # each further one costs as much time as the first, and gains less
 SOFTENING = 4  # keeps unlikely letters in the embedding, for context to choose among
 
 
@@ -34,7 +35,7 @@ class GlyphExport(nn.Module):
         self.typical = nn.Parameter(torch.zeros_like(network.head.weight))
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        features, logits = self.network(pixels[:, None].float() / 255)
+        features, logits = self.network.over_views(pixels, VIEWS)
         logits = logits / self.temperature
         expected = (logits / SOFTENING).softmax(1) @ self.typical
         return functional.normalize(features) + functional.normalize(expected), logits

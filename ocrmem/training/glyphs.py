@@ -13,9 +13,6 @@ from ocrmem.training.glyph_network import GlyphNetwork
 from ocrmem.training.loop import DEVICE, fit, mixed_precision
 
 BATCH = 256
-TEACHER_WIDTH, TRUST = 64, 0.8
-# Mixup: each glyph and its label are blended with another, mostly a little.
-MIXING, MIXED_UNTIL = torch.distributions.Beta(0.15, 0.15), 0.85
 
 
 def distort(images: Tensor, strength: float) -> Tensor:
@@ -30,46 +27,25 @@ def distort(images: Tensor, strength: float) -> Tensor:
     return functional.grid_sample(images, grid + bend.permute(0, 2, 3, 1), align_corners=False)
 
 
-def train_glyph_network(
-    letters: Letters, steps: int, checkpoint: Path, batch: int = 1, teachers: int = 0
-) -> GlyphNetwork:
-    """Train for `steps` batches, going on from `checkpoint` if it exists.
-
-    The `teachers` learn at the same time, and the network then aims mostly at their mean answer.
-    """
+def train_glyph_network(letters: Letters, steps: int, checkpoint: Path) -> GlyphNetwork:
+    """Train for `steps` batches, going on from `checkpoint` if it exists."""
     torch.manual_seed(0)
-    network, wide = GlyphNetwork(), [GlyphNetwork(TEACHER_WIDTH) for _ in range(teachers)]
-    size = batch * BATCH
+    network = GlyphNetwork()
     images = torch.from_numpy(letters.images).to(DEVICE)
     labels = torch.from_numpy(letters.labels).to(DEVICE)
 
     def batches_from(step: int) -> Iterator[Tensor]:
-        per_epoch = max(len(labels) // size, 1)
+        per_epoch = max(len(labels) // BATCH, 1)
         for epoch in count(step // per_epoch):
             order = torch.randperm(len(labels), generator=torch.Generator().manual_seed(epoch))
-            yield from order.to(DEVICE).split(size)[max(step - epoch * per_epoch, 0) : per_epoch]
+            yield from order.split(BATCH)[max(step - epoch * per_epoch, 0) : per_epoch]
 
     def loss_of(rows: Tensor, done: float) -> Tensor:
-        # Test glyphs are undistorted and unmixed, so both fade towards the end.
-        seen = distort(images[rows, None] / 255, 0.8 * min(1, 0.3 + 3 * (1 - done)))
-        wanted = functional.one_hot(labels[rows], 26).float()
-        if done < MIXED_UNTIL:
-            share = float(MIXING.sample())
-            seen, wanted = (part.lerp(part.roll(1, 0), share) for part in (seen, wanted))
+        # Test glyphs are undistorted, so the distortion fades towards the end.
+        batch = distort(images[rows, None] / 255, min(1, 0.3 + 3 * (1 - done)))
         with mixed_precision():
-            own, *taught = (each(seen)[1].float() for each in (network, *wide))
-        loss = sum(functional.cross_entropy(logits, wanted) for logits in taught)
-        if taught:
-            wanted = wanted.lerp(torch.stack(taught).detach().softmax(2).mean(0), TRUST)
-        return loss + functional.cross_entropy(own, wanted)
+            _, logits = network(batch)
+        return functional.cross_entropy(logits.float(), labels[rows])
 
-    fit(
-        torch.nn.ModuleList([network, *wide]),
-        batches_from,
-        loss_of,
-        steps,
-        checkpoint,
-        rate=3e-3,
-        decay=0.15,
-    )
+    fit(network, batches_from, loss_of, steps, checkpoint, rate=3e-3, decay=0.2)
     return network

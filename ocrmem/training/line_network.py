@@ -34,13 +34,12 @@ class LineNetwork(nn.Module):
         self.head = nn.Linear(size, classes + 1)
 
     def forward(self, strips: Tensor, used: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
-        """Training lays many strips end to end, and `used[n, frame]` is 0 between them."""
+        """Training lays many strips end to end, and `used` is 0 for the frames between them."""
         x = self.stem(strips)
         if used is not None:
-            used = used[:, None, None].to(x.dtype)
-            x = x * used.repeat_interleave(2, -1)
+            x = x * used.repeat_interleave(2).to(x.dtype)
         for layer in self.layers:
-            y = layer(x) if used is None else layer(x) * used
+            y = layer(x) if used is None else layer(x) * used.to(x.dtype)
             x = x + y if x.shape[1] == y.shape[1] else y
         features = x.permute(0, 2, 3, 1).flatten(1, 2)
         outputs = self.head(features)

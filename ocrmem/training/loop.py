@@ -47,8 +47,7 @@ class _Stream(IterableDataset[Batch]):
 
 def made_ahead(make: Callable[[random.Random], Iterator[Batch]], seed: str) -> Iterator[Batch]:
     """The batches of `make`, from other processes where the system can fork them."""
-    spare = core_count() - 1 if DEVICE.type == "cuda" else core_count() // 2
-    workers = max(spare, 1) if sys.platform == "linux" else 0
+    workers = max(core_count() // 2, 1) if sys.platform == "linux" else 0
     context = "fork" if workers else None
     return iter(
         DataLoader(
@@ -81,7 +80,6 @@ def fit(
     `batches_from(step)` yields the batches from that step on, and `loss_of(batch, done)` is told
     the share of the run that is done.
     """
-    torch.backends.cudnn.benchmark = True  # the batches keep their shapes
     network.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[1] > 1]
     others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]

@@ -87,10 +87,8 @@ def _glyph_stage(plan: Plan, folder: ModelFolder) -> dict[str, Any]:
 
     training, validation = load_emnist("train", plan.data), load_emnist("validation", plan.data)
     steps = plan.steps("glyph")
-    checkpoint = plan.checkpoint(
-        "glyphs", steps, plan.command().encode() + training.images.tobytes()
-    )
-    network = train_glyph_network(training, steps, checkpoint, plan.batch or 1, plan.teachers or 0)
+    checkpoint = plan.checkpoint("glyphs", steps, training.images.tobytes())
+    network = train_glyph_network(training, steps, checkpoint)
     say("Calibrating the glyph network and choosing the kernel's bandwidth.")
     accuracy = add_glyph_model(folder, network, training, validation, plan.quick)
     say(f"Validation glyphs: {accuracy:.2%} right.")
@@ -135,8 +133,7 @@ def _line_stage(
     else:
         network, rate, geometry = LineNetwork(Alphabet().classes), NEW_RATE, Geometry()
     checkpoint = plan.checkpoint("lines", steps, data)
-    sizes = plan.batch or 1, plan.teachers or 0
-    train_line_network(network, sources, geometry, steps, checkpoint, rate, *sizes)
+    train_line_network(network, sources, geometry, steps, checkpoint, rate)
     say("Exporting the line network, and calibrating it on validation writers.")
     strips = min(60 + steps // 2, 6000)
     add_line_model(folder, network, geometry, supplies, strips)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ocrmem.errors import InputError
 
 PARTS = ("glyph", "line", "finder")
-STEPS = {"glyph": 10_000, "line": 17_000, "finder": 12_000, "fine-tune": 400}
+STEPS = {"glyph": 8000, "line": 17_000, "finder": 12_000, "fine-tune": 400}
 QUICK_STEPS = {"glyph": 300, "line": 300, "finder": 300, "fine-tune": 150}
 
 
@@ -28,8 +28,6 @@ class Plan:
     glyph_steps: int | None = None
     line_steps: int | None = None
     finder_steps: int | None = None
-    batch: int | None = None  # times the usual size, for the line and glyph networks
-    teachers: int | None = None  # larger networks from which the line or glyph network also learns
 
     @property
     def parts(self) -> list[str]:
@@ -47,16 +45,12 @@ class Plan:
         parts, given = set(self.parts), self.labels or self.fonts
         if self.language_only and (given or self.only or self.fine_tune):
             raise InputError("--language-only trains no network, so it takes only --corpus")
-        if self.fine_tune and self.teachers:
-            raise InputError("--teachers start from nothing, so they cannot help --fine-tune")
         if parts - {"glyph"} and not given:
             raise InputError("give the writing to learn from with --labels")
         for option, used, users in (
             ("--labels", given, {"line", "finder"}),
             ("--fine-tune", self.fine_tune, {"line"}),
             ("--backgrounds", self.backgrounds, {"line", "finder"}),
-            ("--batch", self.batch, {"glyph", "line"}),
-            ("--teachers", self.teachers, {"glyph", "line"}),
             *((f"--{part}-steps", getattr(self, f"{part}_steps"), {part}) for part in PARTS),
         ):
             if used and not parts & users:
@@ -77,8 +71,6 @@ class Plan:
         words += [f"--only {part}" for part in self.only]
         steps = {part: getattr(self, f"{part}_steps") for part in PARTS}
         words += [f"--{part}-steps {count}" for part, count in steps.items() if count]
-        sizes = {"--batch": self.batch, "--teachers": self.teachers}
-        words += [f"{flag} {count}" for flag, count in sizes.items() if count]
         for option in ("labels", "fonts", "backgrounds", "corpus"):
             words += [f"--{option} {path.name}" for path in getattr(self, option)]
         return " ".join(["ocrmem train", *words])

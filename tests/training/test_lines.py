@@ -1,9 +1,7 @@
 import json
 import random
-from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -22,7 +20,7 @@ from tests.helpers import picture
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from ocrmem.training import export, finder, line_model, lines, rows  # noqa: E402
+from ocrmem.training import export, finder, line_model, lines  # noqa: E402
 from ocrmem.training.line_network import LineNetwork  # noqa: E402
 from ocrmem.training.material import labels  # noqa: E402
 from ocrmem.training.material.clutter import clutter  # noqa: E402
@@ -42,9 +40,9 @@ def supply():
     return Supply([ink(text, seed) for seed, text in enumerate(texts)], [])
 
 
-def strips(supply, seed, wanted):
+def strips(supply, seed, count):
     made = samples(list(supply.sources.values()), Geometry(), random.Random(seed))
-    return list(islice((strip for strip in made if not strip.upside_down), wanted))
+    return list(islice((strip for strip in made if not strip.upside_down), count))
 
 
 def spelt(logits):
@@ -52,7 +50,7 @@ def spelt(logits):
 
 
 def test_a_new_network_learns_and_eight_bits_keep_it(supply, tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "ROW_FRAMES", 512)
+    monkeypatch.setattr(lines, "BATCH_FRAMES", 512)
     torch.manual_seed(0)
     network, unseen = LineNetwork(Alphabet().classes, size=64), strips(supply, 1, 60)
 
@@ -83,55 +81,13 @@ def test_a_new_network_learns_and_eight_bits_keep_it(supply, tmp_path, monkeypat
 
 def test_strips_in_one_row_do_not_see_each_other(supply):
     network = LineNetwork(Alphabet().classes, size=64).eval()
-    some = strips(supply, 0, 20)
-    row = rows.packed(some, Alphabet())
+    batch = next(lines.batches(iter(strips(supply, 0, 200))))
     with torch.no_grad():
-        pixels, used = torch.tensor(row.pixels)[None, None] / 255, torch.tensor(row.used)[None]
-        together = network(pixels, used)[1]
-        alone = [network(torch.tensor(s.pixels)[None, None] / 255)[1][0] for s in some]
-    assert_allclose(together[0, row.used > 0], torch.cat(alone), atol=1e-5)
-
-
-def test_a_batchs_loss_is_the_mean_of_its_rows_in_any_order(supply, monkeypatch):
-    monkeypatch.setattr(lines, "mixed_precision", nullcontext)
-    network = LineNetwork(Alphabet().classes, size=64).eval().to(lines.DEVICE)
-    some = [replace(s, frames=np.arange(len(s.label))) for s in strips(supply, 0, 6)]
-    some[1] = replace(some[1], upside_down=True)
-
-    def loss(*groups):
-        batch = [rows.packed(group, Alphabet()) for group in groups]
-        return lines.LineLoss(network, Alphabet())(batch, 0.5).item()
-
-    singly = sum(loss([strip]) for strip in some)
-    assert 2 * loss(some[:2], some[2:]) == pytest.approx(singly, rel=1e-4)
-    assert loss(some[::-1]) == pytest.approx(singly, rel=1e-4)
-
-
-def test_a_teacher_draws_the_network_to_it_and_learns_only_from_the_labels(supply, monkeypatch):
-    monkeypatch.setattr(lines, "mixed_precision", nullcontext)
-    monkeypatch.setattr(lines, "TRUST", 1.0)
-    network, teacher = (LineNetwork(Alphabet().classes, 64).eval().to(lines.DEVICE) for _ in "ab")
-    batch = [rows.packed(strips(supply, 0, 4), Alphabet())]
-
-    def loss(learner, *teachers):
-        teacher.zero_grad()
-        found = lines.LineLoss(learner, Alphabet(), teachers)(batch, 0)
-        found.backward()
-        return found.item(), teacher.head.bias.grad.cpu()
-
-    alone, slope = loss(teacher)
-    together, same_slope = loss(network, teacher)
-    assert together > 1.0001 * alone
-    assert_allclose(same_slope, slope, rtol=1e-4, atol=1e-7)
-    network.load_state_dict(teacher.state_dict())
-    assert loss(network, teacher)[0] == pytest.approx(alone, rel=1e-5)
-
-
-def test_a_large_batch_uses_each_row_several_times():
-    taken = list(islice(rows.batches(count(), 12, random.Random(0)), 500))
-    assert {len(set(batch)) for batch in taken} == {12}
-    assert max(taken[-1]) - max(taken[-101]) == 200
-    assert list(islice(rows.batches(count(), 1, random.Random(0)), 3)) == [[0], [1], [2]]
+        together = network(torch.tensor(batch.pixels)[None, None] / 255, torch.tensor(batch.used))[
+            1
+        ]
+        alone = [network(torch.tensor(s.pixels)[None, None] / 255)[1][0] for s in batch.strips]
+    assert_allclose(together[0, batch.used > 0], torch.cat(alone), atol=1e-5)
 
 
 def test_the_finder_learns_where_writing_is(supply, tmp_path, monkeypatch):
@@ -159,12 +115,12 @@ def test_a_transcribers_marks(label, expected):
 
 def test_fine_tuning_learns_a_new_hand_and_keeps_the_rest(cli, model, tmp_path):
     """This writer's `s` looks like an `x`."""
-    rng, table = random.Random(0), ["file,label"]
+    rng, rows = random.Random(0), ["file,label"]
     for number in range(30):
         label = " ".join("".join(rng.choices("ssaeinrt", k=4)) for _ in range(3))
         picture(label.replace("s", "x"), number).save(tmp_path / f"{number}.png")
-        table.append(f"{number}.png,{label}")
-    (tmp_path / "labels.csv").write_text("\n".join(table))
+        rows.append(f"{number}.png,{label}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
     done = cli(
         "train", "--fine-tune", "--line-steps", 40, "--labels", tmp_path, "--out", tmp_path / "m"
     )
@@ -195,8 +151,8 @@ def test_every_kind_of_made_up_line_is_labelled_in_the_alphabet():
 def test_lines_with_no_writing_teach_the_blank():
     photo = np.random.default_rng(0).integers(0, 256, (200, 300), np.uint8)
     source = Source(partial(clutter, [photo]), 1, scanned=True)
-    batch = [next(rows.rows(samples([source], Geometry(), random.Random(0))))]
-    assert not batch[0].lengths.any() and batch[0].pixels.max() > 200
+    batch = next(lines.batches(samples([source], Geometry(), random.Random(0))))
+    assert {strip.label for strip in batch.strips} == {""} and batch.pixels.max() > 200
     network, alphabet = LineNetwork(Alphabet().classes, size=64), Alphabet()
     loss = lines.LineLoss(network.to(lines.DEVICE), alphabet)
     before = loss(batch, 0).item()
@@ -217,7 +173,6 @@ def test_school_forms_are_upright_glyphs(character):
         (["--fine-tune"], "give the writing to learn from with --labels"),
         (["--only", "lines"], "--only takes glyph, line, finder; got lines"),
         (["--language-only", "--labels", "x"], "--language-only trains no network"),
-        (["--fine-tune", "--labels", "x", "--teachers", "2"], "--teachers start from nothing"),
         (["--line-steps", "5"], "--line-steps is for the line network"),
         (["--backgrounds", "b"], "--backgrounds is for the finder network"),
     ],
