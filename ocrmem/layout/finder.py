@@ -10,7 +10,7 @@ from ocrmem import limits
 from ocrmem.layout import bands
 from ocrmem.layout.line import TextLine
 from ocrmem.layout.maps import BEST_HEIGHT, BLOCK, CELL, LARGEST, SMALLEST, Maps, finder_input
-from ocrmem.layout.plain_ink import LEFT_OVER, erase, lone_mark, plain_ink, with_stray_ink
+from ocrmem.layout.plain_ink import LEFT_OVER, SHOWN, erase, lone_mark, plain_ink, with_stray_ink
 from ocrmem.layout.strips import percentile
 from ocrmem.network import Network
 
@@ -171,7 +171,7 @@ def _left_over(look: Look, lines: list[TextLine], least: float) -> list[TextLine
     """Doubtful lines through the writing that no band covers."""
     mask = look.cells_of_height(least, LARGEST).view(np.uint8)
     forward = cv2.invertAffineTransform(look.back) / CELL
-    erase(mask, lines, forward - [0, 0, (CELL - 1) / 2 / CELL])
+    erase(mask, lines, forward - [0, 0, (CELL - 1) / 2 / CELL], SHOWN)
     if cv2.countNonZero(mask) < 3:
         return []
     doubtful = []

@@ -9,6 +9,7 @@ from ocrmem.layout.maps import SMALLEST
 from ocrmem.layout.strips import percentile
 
 LEFT_OVER = 0.75  # of its sureness is kept by writing that had no band
+SHOWN, BODY = 0.9, 0.5  # line heights off the centre: of a strip, and of its own writing
 LONE = 0.95  # the sureness of the only mark in a picture
 PLAIN = 0.8  # the share of a picture that is one shade, if it is plain paper
 MOST_STRAYS = 3000  # more marks than this are a texture
@@ -55,10 +56,10 @@ def _without_frame(ink: np.ndarray) -> np.ndarray:
     return rest
 
 
-def erase(mask: np.ndarray, lines: list[TextLine], forward: np.ndarray) -> None:
-    """Clear what the lines' strips show. `forward` maps the page to the mask."""
+def erase(mask: np.ndarray, lines: list[TextLine], forward: np.ndarray, reach: float) -> None:
+    """Clear this many line heights around each line. `forward` maps the page to the mask."""
     for line in lines:
-        shown = line.outline(0.9, 0.9, beyond=0.4)
+        shown = line.outline(reach, reach, beyond=0.4)
         cv2.fillPoly(mask, [np.rint(shown @ forward[:, :2].T + forward[:, 2]).astype(np.int32)], 0)
 
 
@@ -67,30 +68,42 @@ def with_stray_ink(lines: list[TextLine], ink: np.ndarray, drawn: bool) -> list[
 
     In a picture, only marks of a letter's size count, as the rest may be ruling or dust.
     """
-    outside = ink.copy()
-    erase(outside, lines, np.eye(2, 3))
-    if not cv2.countNonZero(outside):
-        return lines
     count, labels, boxes, middles = cv2.connectedComponentsWithStats(ink, ltype=cv2.CV_32S)
-    stray = np.bincount(labels[outside > 0], minlength=count) > 0.6 * boxes[:, cv2.CC_STAT_AREA]
-    if not drawn:
-        stray &= _letter_sized(boxes, lines, ink.shape)
+
+    def beyond(reach: float) -> np.ndarray:
+        outside = ink.copy()
+        erase(outside, lines, np.eye(2, 3), reach)
+        return np.bincount(labels[outside > 0], minlength=count) > 0.6 * boxes[:, cv2.CC_STAT_AREA]
+
+    sized = _letter_sized(boxes, lines, ink.shape)
+    stray = beyond(SHOWN) & (sized | drawn)
+    # Between close lines, a word that was passed over is at the edge of its neighbours' strips.
+    marks = np.flatnonzero(stray | (beyond(BODY) & sized))
     lines, doubtful = list(lines), []
-    for (left, _, width, height, _), (_, y) in zip(boxes[stray], middles[stray], strict=True):
-        ends = np.array([[left, y], [left + width, y]])
+    for mark in sorted(marks, key=lambda mark: _from_ends(middles[mark], lines)):
+        (left, _, width, height, _), (_, y) = boxes[mark], middles[mark]
+        ends, far = np.array([[left, y], [left + width, y]]), drawn and stray[mark]
         for index, line in enumerate(lines):
             along, across = line.places(ends)
             gap = max(-along.max(), along.min() - line.length) / line.height
-            in_row = np.abs(across).max() < (0.8 if drawn else 0.4) * line.height
-            if in_row and gap < (4 if drawn else 1.5) and height < 2 * line.height:
+            in_row = np.abs(across).max() < (0.8 if far else 0.4) * line.height
+            if in_row and gap < (4 if far else 1.5) and height < 2 * line.height:
                 lines[index] = line.part(min(along.min(), 0), max(along.max(), line.length))
                 break
         else:
+            if not stray[mark]:
+                continue
             size = max(1.25 * height, 0.5 * width, 4 * SMALLEST * drawn)
             doubtful.append(TextLine(ends, size, 1.3 * USUAL_PITCH * size, sureness=LEFT_OVER))
     return lines + [
         line for line in bands.joined(doubtful) if drawn or line.length > 1.5 * line.height
     ]
+
+
+def _from_ends(point: np.ndarray, lines: list[TextLine]) -> float:
+    """Nearer marks go first, so that a line can grow from one to the next."""
+    ends = np.array([line.centre[[0, -1]] for line in lines]).reshape(-1, 2)
+    return float(np.abs(ends - point).sum(1).min(initial=np.inf))
 
 
 def _letter_sized(boxes: np.ndarray, lines: list[TextLine], shape: tuple[int, ...]) -> np.ndarray:

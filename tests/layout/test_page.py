@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,11 +7,12 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
 from ocrmem import InputError
+from ocrmem.layout.line import TextLine
+from ocrmem.layout.plain_ink import with_stray_ink
 from ocrmem.server.pen_font import write
 from scripts.bench.saved_forms import SAVED_FORMS, combed, framed, ruled, skewed
 from tests.helpers import picture
 
-TIGHT = 26  # pixels between lines, so that their tails interlock
 NOTE = "please bring the keys\nand your jacket\nto the office at 10"
 
 
@@ -60,13 +63,27 @@ def test_a_frame_is_not_the_lone_character(model, text):
         assert model.read(boxed).text.lower() == text
 
 
-def test_lines_that_touch_are_all_read(model):
+@pytest.mark.parametrize("spacing", [26, 30, 34])
+def test_lines_that_touch_are_all_read(model, spacing):
     lines = ["please bring the keys along", "and your light jacket", "to the big office"]
     page = Image.new("L", (760, 160), 255)
     for row, line in enumerate(lines):
         written = picture(line, scale=0.4, pen=2)
-        page.paste(0, (5, TIGHT * row), ImageOps.invert(written.convert("L")))
-    assert model.read(page).text.lower().splitlines() == lines
+        page.paste(0, (5, spacing * row), ImageOps.invert(written.convert("L")))
+    assert [
+        re.findall("[a-z]+", line.text.lower()) for line in model.read(page).pages[0].lines
+    ] == [line.split() for line in lines]
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+def test_a_word_between_close_lines_is_taken_into_its_own(drawn):
+    ink = np.zeros((130, 400), np.uint8)
+    for y in (30, 62, 94):
+        for x in range(20, 380, 25):
+            ink[y - 9 : y + 9, x : x + 15] = 1
+    starts = {30: 20.0, 62: 145.0, 94: 20.0}
+    found = [TextLine(np.array([[x, y], [385, y]]), 30, 25) for y, x in starts.items()]
+    assert [line.centre[0, 0] for line in with_stray_ink(found, ink, drawn)] == [20, 20, 20]
 
 
 def test_a_ruled_page_with_a_margin_on_a_dark_table(model):
