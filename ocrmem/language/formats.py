@@ -21,7 +21,9 @@ UNUSUAL = {
     "a letter or sign that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
 }
 UNOPENED, UNCLOSED = 0.1, 0.3
-_PATTERNS = [(re.compile(_START + pattern + _END), odds) for pattern, odds in USUAL.values()]
+_PATTERNS: list[tuple[re.Pattern[str], float]] = [
+    (re.compile(_START + pattern + _END), odds) for pattern, odds in USUAL.values()
+]
 _PATTERNS += [(re.compile(pattern), odds) for pattern, odds in (CODE | UNUSUAL).values()]
 _LIST_MARKER = re.compile(r"\w\w?\)")
 _TELLING = re.compile(r"[\d()_]")

@@ -79,31 +79,37 @@ def with_stray_ink(lines: list[TextLine], ink: np.ndarray, drawn: bool) -> list[
     stray = beyond(SHOWN) & (sized | drawn)
     # Between close lines, a word that was passed over is at the edge of its neighbours' strips.
     marks = np.flatnonzero(stray | (beyond(BODY) & sized))
-    lines, doubtful = list(lines), []
-    for mark in sorted(marks, key=lambda mark: _from_ends(middles[mark], lines)):
-        (left, _, width, height, _), (_, y) = boxes[mark], middles[mark]
-        ends, far = np.array([[left, y], [left + width, y]]), drawn and stray[mark]
-        for index, line in enumerate(lines):
-            along, across = line.places(ends)
-            gap = max(-along.max(), along.min() - line.length) / line.height
-            in_row = np.abs(across).max() < (0.8 if far else 0.4) * line.height
-            if in_row and gap < (4 if far else 1.5) and height < 2 * line.height:
-                lines[index] = line.part(min(along.min(), 0), max(along.max(), line.length))
-                break
-        else:
-            if not stray[mark]:
-                continue
-            size = max(1.25 * height, 0.5 * width, 4 * SMALLEST * drawn)
-            doubtful.append(TextLine(ends, size, 1.3 * USUAL_PITCH * size, sureness=LEFT_OVER))
+    lines, left_out = list(lines), marks[middles[marks, 0].argsort()].tolist()
+
+    def ends(mark: int) -> np.ndarray:
+        (left, _, width, _, _), (_, y) = boxes[mark], middles[mark]
+        return np.array([[left, y], [left + width, y]])
+
+    for _ in range(2):  # a line grows from mark to mark: first to the right, and then to the left
+        left_out = [
+            mark
+            for mark in left_out
+            if not _taken_in(lines, ends(mark), boxes[mark, 3], far=drawn and stray[mark])
+        ][::-1]
+    doubtful = []
+    for mark in filter(stray.item, left_out):
+        size = max(1.25 * boxes[mark, 3], 0.5 * boxes[mark, 2], 4 * SMALLEST * drawn)
+        doubtful.append(TextLine(ends(mark), size, 1.3 * USUAL_PITCH * size, sureness=LEFT_OVER))
     return lines + [
         line for line in bands.joined(doubtful) if drawn or line.length > 1.5 * line.height
     ]
 
 
-def _from_ends(point: np.ndarray, lines: list[TextLine]) -> float:
-    """Nearer marks go first, so that a line can grow from one to the next."""
-    ends = np.array([line.centre[[0, -1]] for line in lines]).reshape(-1, 2)
-    return float(np.abs(ends - point).sum(1).min(initial=np.inf))
+def _taken_in(lines: list[TextLine], ends: np.ndarray, height: float, far: bool) -> bool:
+    """Lengthen the line in whose row a mark lies, if there is one. `far` allows wider gaps."""
+    for index, line in enumerate(lines):
+        along, across = line.places(ends)
+        gap = max(-along.max(), along.min() - line.length) / line.height
+        in_row = np.abs(across).max() < (0.8 if far else 0.4) * line.height
+        if in_row and gap < (4 if far else 1.5) and height < 2 * line.height:
+            lines[index] = line.part(min(along.min(), 0), max(along.max(), line.length))
+            return True
+    return False
 
 
 def _letter_sized(boxes: np.ndarray, lines: list[TextLine], shape: tuple[int, ...]) -> np.ndarray:
