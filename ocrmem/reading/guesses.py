@@ -26,6 +26,7 @@ ALTERNATIVES = 4
 NEGLIGIBLE = 5e-4  # the share of a reading that is dropped, once there are two
 ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
 UNSEEN = -7.0  # the log probability of a glyph that is there only because a constraint wants it
+_DIGIT = re.compile(r"\d")
 _MARKS = re.compile(r"[^\w ]|_")
 
 Look = Callable[[int, int], Iterable[Frames]]  # a span of frames to other views of its ink
@@ -75,7 +76,8 @@ def _from_search(
     for index, (first, stop) in enumerate(spans):
         texts = alone = _texts(chances[first:stop], steering, before)
         share = max(texts.values(), default=1) if steering.search.weight else 1
-        if HOPELESS < share < WORTH_A_LOOK:
+        # A number has no lexicon to settle it, so it gains most from another look.
+        if HOPELESS < share < (DOUBTFUL if _DIGIT.search(_best(texts)) else WORTH_A_LOOK):
             views = [texts]
             for view in look(first, stop):
                 views.append(_texts(steering.within_charset(view)[1], steering, before))
