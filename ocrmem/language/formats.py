@@ -18,7 +18,7 @@ CODE = {
 }
 UNUSUAL = {
     "a dash with a space on one side, in a number": (r"\d -\d|\d- \d", 0.3),
-    "a letter or sign that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
+    "a slash or bracket that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
 }
 UNOPENED, UNCLOSED = 0.1, 0.3
 _PATTERNS: list[tuple[re.Pattern[str], float]] = [

@@ -70,9 +70,7 @@ def _from_search(
     spaces = [] if steering.constrained else np.flatnonzero(chances[:, -2] > SURE_SPACE).tolist()
     spans = [span for span in pairwise([0, *spaces, len(chances)]) if span[1] > span[0] + 1]
     guesses: list[Guess] = []
-    gaps: list[
-        tuple[int, float]
-    ] = []  # the word after each span with no text, and how sure that is
+    gaps: list[tuple[int, float]] = []  # for a span with no text: the next word, and the doubt
     for index, (first, stop) in enumerate(spans):
         texts = alone = _texts(chances[first:stop], steering, before)
         share = max(texts.values(), default=1) if steering.search.weight else 1
@@ -95,9 +93,9 @@ def _from_search(
         before = " ".join([before, *(guess.text for guess in found)])[-64:].strip()
         guesses += found
         if not found:
-            gaps.append((len(guesses), 1 - sum(p for text, p in texts.items() if _letters(text))))
-    for place, sureness in gaps if guesses else []:
-        guesses[min(place, len(guesses) - 1)].heeded *= sureness
+            gaps.append((len(guesses), sum(p for text, p in texts.items() if _letters(text))))
+    for place, doubt in gaps if guesses else []:
+        guesses[min(place, len(guesses) - 1)].heeded *= max(1 - doubt, 0)
     return guesses
 
 
