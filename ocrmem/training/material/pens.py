@@ -62,7 +62,7 @@ class Pens:
     def glyphs(self, rng: random.Random) -> Writing | None:
         """Made-up text, set from one writer's glyphs as far as they go."""
         text = self.strings.line(rng)
-        boxed = text.upper() == text and len(text) < 16
+        boxed = len(text) < 16 and (text.upper() == text or text.isalpha())
         style = Style.pick(rng, spaced=0.35 if boxed else 0.08)
         return self._set(list(text), rng.choice(self.setters), style, rng)
 
@@ -75,7 +75,7 @@ class Pens:
 
     def _glyphs_of(self, hand: Hand, rng: random.Random) -> GlyphOf:
         chosen: dict[str, Drawing] = {}
-        schooled = rng.choice([0, 0, 0, 0.25, 0.6])  # the share of `FORMS` that this hand uses
+        schooled = rng.choice([0, 0, 0.25, 0.4, 0.7])  # the share of `FORMS` that this hand uses
         habits: dict[str, float] = defaultdict(rng.random)
 
         def glyph_of(character: str) -> Drawing:

@@ -85,10 +85,11 @@ class Strings:
         return sentence(word, rng.choice([1, 1, 2, 3, 4]), rng)
 
     def capitals(self, rng: random.Random) -> str:
-        """As in the boxes of a form."""
+        """As in the boxes of a form, where some people slip into small letters."""
         words = [self._accented(self.word(rng), 0.03, rng) for _ in range(rng.choice([1, 1, 1, 2]))]
         corrected = f"{STRUCK}{self.word(rng)} " if rng.random() < 0.04 else ""
-        return (corrected + rng.choice("  -").join(words)).upper()
+        text, small = corrected + rng.choice("  -").join(words), rng.choice([0, 0, 0, 0, 0.3, 1])
+        return "".join(c if rng.random() < small else c.upper() for c in text)
 
     def amount(self, rng: random.Random) -> str:
         corrected = rng.choice([f"{STRUCK}N", f"{STRUCK}NDD"]) if rng.random() < 0.1 else ""

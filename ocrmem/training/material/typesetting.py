@@ -118,7 +118,7 @@ def set_line(
             room = rng.uniform(0.15, 0.35) if text in ".,:;" else 0  # or the pen would hide it
             x += max(room - style.gap, 0) if room else -rng.uniform(0, 0.3) * (text == "_")
             own = [stroke + (x - left, 0) for stroke in own]
-            if _can_join(previous, text) and rng.random() < style.joining:
+            if rng.random() < style.joining * _join_share(previous + text):
                 strokes += _join(strokes[-1][-1], own[0][0])
             strokes += own
             centres.append(x + width / 2)
@@ -134,9 +134,11 @@ def set_line(
     return Drawing(drawing.label, drawing.points, drawing.lengths, middles)
 
 
-def _can_join(previous: str, text: str) -> bool:
-    pair = previous + text
-    return (pair.islower() and pair.isalpha()) or pair in ("00", "20", "50", "60", "80")
+def _join_share(pair: str) -> float:
+    """How often the pen stays down here, against between two small letters."""
+    if pair.isdigit():
+        return 1 if pair.endswith("0") else 0.4
+    return pair.islower() and pair.isalpha()
 
 
 def _join(start: np.ndarray, end: np.ndarray) -> Strokes:
