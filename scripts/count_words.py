@@ -20,6 +20,7 @@ from pathlib import Path
 
 from ocrmem.files import read_text, shipped, write_atomically
 from ocrmem.language.alphabet import Alphabet
+from ocrmem.language.capitals import SUREST, capital_odds, count_cases
 from ocrmem.language.counts import OTHERS, Counts, PairCounts, count_words, read_corpus, split_words
 
 TOTAL = 10**9
@@ -73,6 +74,22 @@ def pairs(folder: Path, words: Counts) -> PairCounts:
             common = count >= RAREST_PAIR and second in words
             kept[first, second if common else OTHERS] += count
     return kept
+
+
+def capital_lines(folder: Path, words: Counts) -> list[str]:
+    """Log odds of a capital, then the words that have them. The least are left out."""
+    cases = count_cases("\n".join(map(read_text, sorted(folder.glob("text/train/*")))), ALPHABET)
+    spellings = set(read_text(folder / "words" / "american-english.txt.gz").split())
+    proper = {word.lower() for word in spellings if word[0].isupper()}
+    names = {name for path in folder.glob("words/census*") for name in census(path)}
+    groups = defaultdict(list)
+    for word in sorted(words):
+        if word in spellings:
+            expected = 0.3 if word in proper else 0.02
+        else:
+            expected = 0.98 if word in proper else 0.85 if word in names else 0.3
+        groups[capital_odds(cases, word, expected)].append(word)
+    return [" ".join([str(odds), *groups[odds]]) for odds in sorted(groups) if odds > -SUREST]
 
 
 def foreign(folder: Path) -> Counts:
@@ -137,6 +154,7 @@ if __name__ == "__main__":
     english = blend(source)
     save("english-counts.txt.gz", count_lines(english))
     save("english-pairs.txt.gz", pair_lines(pairs(source, english)))
+    save("english-capitals.txt.gz", capital_lines(source, english))
     save("foreign-counts.txt.gz", count_lines(foreign(source)))
     save("english-text.txt.gz", addresses(1934, 1945))
     save("held-out-text.txt.gz", addresses(1913, 1920))

@@ -9,6 +9,7 @@ from itertools import pairwise
 from ocrmem.errors import InputError
 from ocrmem.files import StrPath, naming, read_text, shipped
 from ocrmem.language.alphabet import Alphabet
+from ocrmem.language.capitals import SUREST, Capitals, capital_odds, count_cases
 from ocrmem.language.count_lists import listed_counts
 
 Counts = dict[str, float]
@@ -29,6 +30,7 @@ class Corpus:
     foreign: Counts = field(default_factory=dict)  # words and names of neighbouring languages
     text: str = ""  # the part that came as running text, folded
     listed: int = 0  # how many words of text the other part stands for
+    capitals: Capitals = field(default_factory=dict)
 
 
 def english_corpus(alphabet: Alphabet) -> Corpus:
@@ -40,7 +42,11 @@ def english_corpus(alphabet: Alphabet) -> Corpus:
             pairs[first, second] = float(count)
     words = english_counts()
     text = alphabet.fold(read_text(shipped("data") / "english-text.txt.gz"))
-    return Corpus(words, pairs, foreign_counts(alphabet), text, _words_behind(words))
+    capitals = dict.fromkeys(words, -SUREST)
+    for line in read_text(shipped("data") / "english-capitals.txt.gz").splitlines():
+        odds, *listed = line.split()
+        capitals |= dict.fromkeys(listed, int(odds))
+    return Corpus(words, pairs, foreign_counts(alphabet), text, _words_behind(words), capitals)
 
 
 def english_counts() -> Counts:
@@ -59,12 +65,14 @@ def count_words(paths: Iterable[StrPath], alphabet: Alphabet) -> Counts:
 
 
 def read_corpus(paths: Iterable[StrPath], alphabet: Alphabet) -> Corpus:
-    """Each file is running text, or `word count` lines. Only running text has pairs."""
+    """Each file is running text, or `word count` lines. Only running text has pairs and case."""
     words: Counts = defaultdict(float)
     pairs: Counter[tuple[str, str]] = Counter()
     texts, words_listed = [], 0
+    cases: Counter[tuple[str, bool]] = Counter()
     for path in paths:
-        text = alphabet.fold(read_text(path))
+        written = read_text(path)
+        text = alphabet.fold(written)
         with naming(path):
             listed = listed_counts(text)
         found = split_words(listed or Counter(text.split()), alphabet)
@@ -76,10 +84,12 @@ def read_corpus(paths: Iterable[StrPath], alphabet: Alphabet) -> Corpus:
             words_listed += _words_behind(found)
         else:
             texts.append(text)
+            cases += count_cases(written, alphabet)
             for line in text.splitlines():  # the lines of a list do not follow from each other
                 pairs.update(pairwise(_WORD_OR_MARK.findall(line)))
     kept = {pair: float(count) for pair, count in pairs.items() if pair[1] in words}
-    return Corpus(dict(words), kept, text="\n".join(texts), listed=words_listed)
+    capitals = {word: capital_odds(cases, word) for word, _ in cases if word in words}
+    return Corpus(dict(words), kept, {}, "\n".join(texts), words_listed, capitals)
 
 
 def _words_behind(counts: Counts) -> int:

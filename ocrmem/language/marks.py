@@ -22,7 +22,7 @@ _OPERATOR = "=+*<>-/%"
 NEIGHBOURS = [
     (" ", _STOP + _CLOSING + "°", 0.4),
     (" ", "/", 0.4),  # which by itself is more often I or 1
-    (" ", _OPENING + _CURRENCY + '"#&=+', 2),
+    (" ", _OPENING + '"#&=+', 2),
     (_STOP + _CLOSING + "%", _LETTER, 0.3),
     (_STOP, _STOP, 0.3),
     (".", ".", 1),
@@ -32,7 +32,7 @@ NEIGHBOURS = [
     (_OPENING, _CLOSING + '"', 2),
     (_LETTER, _CURRENCY + "%°#", 0.2),
     (_CURRENCY + "#", _LETTER, 0.2),
-    (_CURRENCY + "#", _DIGIT, 5),
+    ("#", _DIGIT, 5),
     (_DIGIT, "%°€", 3),
     (_DIGIT, "'!?", 0.4),
     (_OPERATOR + "!", "=", 3),

@@ -16,6 +16,17 @@ class Trie(NamedTuple):
     sizes: np.ndarray  # int32
     weights: np.ndarray  # float32: of the word that ends at each node, else 0
 
+    def node(self, symbols: list[int]) -> int:
+        """Where the word with these symbols ends, or 0 if no word starts so."""
+        node = 0
+        for symbol in symbols:
+            node, stop = node + 1, node + self.sizes.item(node)
+            while node < stop and self.symbols.item(node) != symbol:
+                node += self.sizes.item(node)
+            if node == stop:
+                return 0
+        return node
+
 
 def build_trie(counts: Counts, symbols: str) -> tuple[Trie, dict[str, int]]:
     """The trie of the words in `counts`, and the node at which each ends."""

@@ -50,6 +50,8 @@ class Mixture(NamedTuple):
     number_run: float = 1  # how much likelier a number is right after another, as in a date
     foreign: float = 0.05  # the share of foreign words, and again of words spelt like them
     pairs: float = 0.9  # how far the word before is trusted, from 0 to under 1
+    number_first: float = 1  # how much likelier a number is with no word before it, as in a field
+    strange_in_prose: float = 1  # and a word outside the lexicon after one that its pair foretold
 
 
 class Lexicon(NamedTuple):
@@ -92,6 +94,7 @@ class Language:
     pairs: Pairs
     foreign_spelling: np.ndarray
     foreign: Trie
+    capitals: np.ndarray  # int8 [node of `trie`]: the log odds of a capital, and 0 if unknown
 
     @staticmethod
     def fit(corpus: Corpus, alphabet: Alphabet) -> "Language":
@@ -101,12 +104,15 @@ class Language:
             marks | corpus.words, alphabet.symbols
         )  # a pair may start at a mark
         foreign = {word: count for word, count in corpus.foreign.items() if count > 1}
+        capitals = np.zeros(len(trie.sizes), np.int8)
+        capitals[[nodes[word] for word in corpus.capitals]] = list(corpus.capitals.values())
         return Language(
             _fit_spelling(corpus.words, alphabet),
             trie,
             Pairs.fit(corpus.pairs, nodes, len(trie.sizes)),
             _fit_spelling(corpus.foreign, alphabet),
             build_trie(foreign, alphabet.symbols)[0],
+            capitals,
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -117,22 +123,25 @@ class Language:
             **self.pairs._asdict(),
             "foreign_spelling": self.foreign_spelling.astype(np.float16),
             **{f"foreign_{name}": array for name, array in self.foreign._asdict().items()},
+            "capitals": self.capitals,
         }
 
     @staticmethod
     def from_arrays(arrays: Mapping[str, np.ndarray]) -> "Language":
-        """The reverse of `arrays`. A folder of format 1 has no pairs and no foreign words."""
+        """The reverse of `arrays`. A folder of format 1 has no pairs, foreign words or case."""
         trie = Trie(*(arrays[name] for name in Trie._fields))
         spelling = arrays["spelling"].astype(np.float32)
+        capitals = arrays.get("capitals", np.zeros(len(trie.sizes), np.int8))
         if "pair_counts" not in arrays:
             no_pairs = Pairs.fit({}, {}, len(trie.sizes))
-            return Language(spelling, trie, no_pairs, spelling, build_trie({}, "")[0])
+            return Language(spelling, trie, no_pairs, spelling, build_trie({}, "")[0], capitals)
         return Language(
             spelling,
             trie,
             Pairs(*(arrays[name] for name in Pairs._fields)),
             arrays["foreign_spelling"].astype(np.float32),
             Trie(*(arrays[f"foreign_{name}"] for name in Trie._fields)),
+            capitals,
         )
 
     def respelt(self, old: Alphabet, new: Alphabet) -> "Language":
@@ -197,6 +206,8 @@ def _shares(mixture: Mixture, has_foreign: bool) -> np.ndarray:
     shares[:, CODE] = mixture.codes
     shares[:, foreign] = mixture.foreign * has_foreign
     shares[NUMBER, NUMBER] *= mixture.number_run
+    shares[-1, NUMBER] *= mixture.number_first
+    shares[PAIRED, [SPELT, LETTERS, CODE, *foreign]] *= mixture.strange_in_prose
     shares[np.ix_([LISTED, PAIRED], foreign)] *= FOREIGN_AFTER_LISTED
     shares[FOREIGN, FOREIGN] *= FOREIGN_RUN
     shares[FOREIGN_SPELT, FOREIGN] *= FOREIGN_RUN**0.5

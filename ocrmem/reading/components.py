@@ -49,6 +49,11 @@ class Components:
     def language(self) -> Language:
         return Language.from_arrays(self.language_arrays())
 
+    def capital_odds(self, word: str) -> int:
+        """The log odds that a folded word has a capital within a sentence, or 0 if unknown."""
+        symbols = [self.alphabet.symbols.find(character) for character in word]
+        return int(self.language.capitals[self.language.trie.node(symbols)])
+
     def language_arrays(self) -> Mapping[str, np.ndarray]:
         """Each array is unpacked only when it is asked for."""
         return np.load(io.BytesIO(self.folder.files["language.npz"]), allow_pickle=False)

@@ -87,6 +87,7 @@ def _from_search(
             texts = _given_next(texts, alone, with_next)
         if len(texts) > 1 and steering.search.weight:
             texts = _given_formats(texts, before, chances[stop:], steering)
+            texts = _given_case(texts, before, frames.take(slice(first, stop)), steering)
         if insist and len(spans) == 1 and texts.get("", 0) < SURELY_EMPTY:
             texts.pop("", None)
         found = _words(texts, frames.chances[first:stop], first, steering)
@@ -102,7 +103,8 @@ def _from_search(
 def _texts(chances: np.ndarray, steering: Steering, before: str) -> Texts:
     # With the small addition, some text always fits.
     chances = chances + 1e-9 * steering.constrained
-    chances[:, -1] *= np.minimum(2 * chances[:, -1], 1) ** KEEPING
+    if steering.search.weight or steering.constrained:
+        chances[:, -1] *= np.minimum(2 * chances[:, -1], 1) ** KEEPING
     search = steering.context.words, steering.allowed, steering.search
     codes, shares = best_texts(chances, *search, steering.alphabet.states(before))
     symbols, texts = steering.alphabet.symbols + " ", Texts()
@@ -135,9 +137,23 @@ def _given_next(texts: Texts, alone: Texts, with_next: Texts) -> Texts:
 
 def _given_formats(texts: Texts, before: str, later: np.ndarray, steering: Steering) -> Texts:
     closed = any("(" in text for text in texts) and ")" in plain_text(later, steering.alphabet)
+    return _weighed(texts, [format_odds(text, before, closed) for text in texts], steering)
+
+
+def _given_case(texts: Texts, before: str, frames: Frames, steering: Steering) -> Texts:
+    peaks = find_peaks(frames.chances)
+    letters = peaks[frames.chances[peaks].argmax(1) < steering.alphabet.letters]
+    if not len(letters):
+        return texts
+    return _weighed(
+        texts, steering.caser.fits(list(texts), frames.cased[letters], before), steering
+    )
+
+
+def _weighed(texts: Texts, factors: list[float], steering: Steering) -> Texts:
     moved = {
-        text: share * format_odds(text, before, closed) ** steering.search.weight
-        for text, share in texts.items()
+        text: share * factor**steering.search.weight
+        for (text, share), factor in zip(texts.items(), factors, strict=True)
     }
     scale = sum(texts.values()) / sum(moved.values())
     return {text: share * scale for text, share in moved.items()}

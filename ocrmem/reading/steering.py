@@ -17,6 +17,7 @@ from ocrmem.language.word_model import favouring
 from ocrmem.memory.long_chain import LongChain
 from ocrmem.reading.components import Components
 from ocrmem.reading.options import Options
+from ocrmem.recognition.casing import Caser
 from ocrmem.recognition.decoders import check_decoder
 from ocrmem.recognition.frames import Frames, fold
 
@@ -55,6 +56,8 @@ class Steering:
         if self.constrained:
             self.search = self.search._replace(width=CONSTRAINED_WIDTH, floor=0.0)
         self.classes = None if options.charset is None else _classes(options.charset, alphabet)
+        uses_lexicon = self.decoder == "word" and self.search.weight
+        self.caser = Caser(alphabet, components.capital_odds if uses_lexicon else lambda _: 0)
 
     def within_charset(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
         """The cased and folded chances. A barred character's goes to those like it, or to none."""

@@ -10,7 +10,7 @@ from ocrmem.reading.guesses import Guess
 from ocrmem.reading.results import Alternative, Box, Glyph, Word, enclosing
 from ocrmem.reading.sight import SeenRow
 from ocrmem.reading.steering import Steering
-from ocrmem.recognition.casing import Caser, styled_like
+from ocrmem.recognition.casing import styled_like
 from ocrmem.recognition.confidence import Evidence, confidence
 from ocrmem.recognition.frames import Frames
 
@@ -21,7 +21,7 @@ EITHER_WAY = 0.9  # writing that is less surely the right way up is unsure
 
 class Wording:
     def __init__(self, components: Components, steering: Steering) -> None:
-        self.steering, self.caser = steering, Caser(components.alphabet)
+        self.steering, self.caser = steering, steering.caser
         self.prior = components.line_context.chain.steady
         self.weights = components.folder.settings["line"]["confidence"]
 

@@ -34,6 +34,8 @@ MIXTURE = Mixture(
     mark_boost=60,
     word_boost=7,
     number_run=10,
+    number_first=4,
+    strange_in_prose=0.25,
 )
 # A weight of 1 is Bayes' rule, but the network has learnt some of the language by itself.
 WEIGHTS = (0.3, 0.5, 0.75, 0.95)

@@ -118,6 +118,25 @@ def test_a_word_votes_on_the_case_of_its_letters(read):
     assert read([*"W", {"o": 0.6, "O": 0.4}, *"RD"]).text == "WORD"
 
 
+def test_the_lexicon_settles_a_doubtful_capital_but_not_a_clear_one(read):
+    doubtful = [*"we ", {"K": 0.7, "k": 0.3}, *"new on ", {"M": 0.3, "m": 0.7}, *"onday"]
+    assert read(doubtful).text == "we knew on Monday"
+    assert read(doubtful, context_weight=0).text == "we Knew on monday"
+    assert read("we Knew on monday").text == "we Knew on monday"
+    assert read([*"so ", {"I": 0.3, "i": 0.7}, *"'ll go"]).text == "so I'll go"
+
+
+def test_a_capital_tells_a_name_from_a_common_word(read):
+    rest = ["a", {"r": 0.6, "n": 0.4}, "y"]
+    assert read([*"and m", *rest]).text == "and many"
+    assert read([*"and M", *rest]).text == "and Mary"
+
+
+def test_without_context_the_likeliest_reading_wins(read):
+    glyphs = [*"ab", {"": 0.4, "c": 0.37, "e": 0.23}]
+    assert read(glyphs, context_weight=0).text == "ab"
+
+
 def test_an_unknown_mark_shows_and_makes_its_word_unsure(read):
     plain, marked = read("pay 12\ufffd").words
     assert marked.text == "12\ufffd" and marked.confidence < 0.5 < plain.confidence
