@@ -51,6 +51,7 @@ def find_lines(grey: np.ndarray, network: Network, drawn: bool = False) -> list[
     for look in [] if drawn else looks:
         lines += _left_over(look, lines, SMALLEST / 2 if look is looks[0] else SMALL)
     limits.check(len(lines), limits.LINES, "lines on one page")
+    lines = bands.joined(lines)  # what was left over can be the end of a word
     for line in lines:
         limits.check(line.length / line.height, limits.LINE_LENGTH, "line heights in one line")
     return lines
