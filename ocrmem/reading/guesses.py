@@ -8,29 +8,32 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from ocrmem.language.formats import format_odds
 from ocrmem.network import Glyphs, unit_length
+from ocrmem.reading.rivals import (
+    Texts,
+    averaged,
+    given_case,
+    given_formats,
+    given_next,
+    likeliest,
+    rival_texts,
+)
 from ocrmem.reading.steering import Steering
 from ocrmem.recognition.confidence import sigmoid
 from ocrmem.recognition.decoders import decode
-from ocrmem.recognition.frames import Frames, align_label, find_peaks, plain_text
-from ocrmem.recognition.search import best_texts
+from ocrmem.recognition.frames import Frames, align_label, find_peaks
 
 SURE_SPACE = 0.95  # the search starts afresh after a space this likely
 DOUBTFUL = 0.93  # a reading with a smaller share gets help from the next word
 HOPELESS, WORTH_A_LOOK = 0.08, 0.65  # and one with a share between these gets a second look
 SURELY_EMPTY = 0.98  # the word model likes no text far better than a lone letter
-FIRST_VIEW = 1.3  # its weight beside each further view
-KEEPING = 0.5  # makes an unlikely blank less likely still, or the word model drops odd glyphs
 ALTERNATIVES = 4
-NEGLIGIBLE = 5e-4  # the share of a reading that is dropped, once there are two
 ALLOWANCE = 1.0  # how much less likely than the freest reading an allowed letter may be, in logs
 UNSEEN = -7.0  # the log probability of a glyph that is there only because a constraint wants it
 _DIGIT = re.compile(r"\d")
 _MARKS = re.compile(r"[^\w ]|_")
 
 Look = Callable[[int, int], Iterable[Frames]]  # a span of frames to other views of its ink
-Texts = dict[str, float]  # folded readings, with their shares
 
 
 @dataclass
@@ -72,22 +75,22 @@ def _from_search(
     guesses: list[Guess] = []
     gaps: list[tuple[int, float]] = []  # for a span with no text: the next word, and the doubt
     for index, (first, stop) in enumerate(spans):
-        texts = alone = _texts(chances[first:stop], steering, before)
+        texts = alone = rival_texts(chances[first:stop], steering, before)
         share = max(texts.values(), default=1) if steering.search.weight else 1
         # A number has no lexicon to settle it, so it gains most from another look.
-        if HOPELESS < share < (DOUBTFUL if _DIGIT.search(_best(texts)) else WORTH_A_LOOK):
+        if HOPELESS < share < (DOUBTFUL if _DIGIT.search(likeliest(texts)) else WORTH_A_LOOK):
             views = [texts]
             for view in look(first, stop):
-                views.append(_texts(steering.within_charset(view)[1], steering, before))
-                if _best(views[-1]) == _best(texts):
+                views.append(rival_texts(steering.within_charset(view)[1], steering, before))
+                if likeliest(views[-1]) == likeliest(texts):
                     break
-            texts = _averaged([texts, *filter(_best, views[1:])])  # a view can miss the ink
+            texts = averaged([texts, *filter(likeliest, views[1:])])  # a view can miss the ink
         if share < DOUBTFUL and index + 1 < len(spans):
-            with_next = _texts(chances[first : spans[index + 1][1]], steering, before)
-            texts = _given_next(texts, alone, with_next)
+            with_next = rival_texts(chances[first : spans[index + 1][1]], steering, before)
+            texts = given_next(texts, alone, with_next)
         if len(texts) > 1 and steering.search.weight:
-            texts = _given_formats(texts, before, chances[stop:], steering)
-            texts = _given_case(texts, before, frames.take(slice(first, stop)), steering)
+            texts = given_formats(texts, before, chances[stop:], steering)
+            texts = given_case(texts, before, frames.take(slice(first, stop)), steering)
         if insist and len(spans) == 1 and texts.get("", 0) < SURELY_EMPTY:
             texts.pop("", None)
         found = _words(texts, frames.chances[first:stop], first, steering)
@@ -100,76 +103,8 @@ def _from_search(
     return guesses
 
 
-def _texts(chances: np.ndarray, steering: Steering, before: str) -> Texts:
-    # With the small addition, some text always fits.
-    chances = chances + 1e-9 * steering.constrained
-    if steering.search.weight or steering.constrained:
-        chances[:, -1] *= np.minimum(2 * chances[:, -1], 1) ** KEEPING
-    search = steering.context.words, steering.allowed, steering.search
-    codes, shares = best_texts(chances, *search, steering.alphabet.states(before))
-    symbols, texts = steering.alphabet.symbols + " ", Texts()
-    for row, share in zip(codes.tolist(), shares.tolist(), strict=True):
-        if share < NEGLIGIBLE and len(texts) > 1:
-            break
-        text = "".join([symbols[code] for code in row if code >= 0]).strip()
-        texts[text] = texts.get(text, 0.0) + share
-    return texts
-
-
-def _best(texts: Texts) -> str:
-    return max(texts, key=texts.__getitem__, default="")
-
-
-def _given_next(texts: Texts, alone: Texts, with_next: Texts) -> Texts:
-    """Move the shares of `texts` as reading on into the next word moved those of `alone`."""
-    later = dict.fromkeys(texts, 0.003)
-    for longer, share in with_next.items():
-        # `page 7 of` starts with both `page` and `page 7`, but goes on from only one of them.
-        starts = [text for text in texts if longer.startswith(text + " ")]
-        if starts:
-            later[max(starts, key=texts.__getitem__)] += share
-    moved = {
-        text: share * later[text] / (alone.get(text, 0) + 0.003) for text, share in texts.items()
-    }
-    total = sum(moved.values())
-    return {text: share / total for text, share in moved.items()}
-
-
-def _given_formats(texts: Texts, before: str, later: np.ndarray, steering: Steering) -> Texts:
-    closed = any("(" in text for text in texts) and ")" in plain_text(later, steering.alphabet)
-    return _weighed(texts, [format_odds(text, before, closed) for text in texts], steering)
-
-
-def _given_case(texts: Texts, before: str, frames: Frames, steering: Steering) -> Texts:
-    peaks = find_peaks(frames.chances)
-    letters = peaks[frames.chances[peaks].argmax(1) < steering.alphabet.letters]
-    if not len(letters):
-        return texts
-    return _weighed(
-        texts, steering.caser.fits(list(texts), frames.cased[letters], before), steering
-    )
-
-
-def _weighed(texts: Texts, factors: list[float], steering: Steering) -> Texts:
-    moved = {
-        text: share * factor**steering.search.weight
-        for (text, share), factor in zip(texts.items(), factors, strict=True)
-    }
-    scale = sum(texts.values()) / sum(moved.values())
-    return {text: share * scale for text, share in moved.items()}
-
-
-def _averaged(views: list[Texts]) -> Texts:
-    weights = [FIRST_VIEW, *[1.0] * (len(views) - 1)]
-    texts = Texts()
-    for view, weight in zip(views, weights, strict=True):
-        for text, share in view.items():
-            texts[text] = texts.get(text, 0.0) + share * weight / sum(weights)
-    return texts
-
-
 def _words(texts: Texts, chances: np.ndarray, first: int, steering: Steering) -> list[Guess]:
-    best = _best(texts)
+    best = likeliest(texts)
     if not best:
         return []
     peaks, fit = align_label(chances, steering.alphabet.states(best))
