@@ -27,6 +27,9 @@ def train(
     fine_tune: Annotated[
         bool, Option("--fine-tune", help="Train --model's line network further on --labels.")
     ] = False,
+    keep: Annotated[
+        float, Option(min=0, max=1, help="The share of the old weights that --fine-tune keeps.")
+    ] = 0,
     fonts: Annotated[Paths, Option(help="Fonts, or folders of them, to set lines in.")] = None,
     backgrounds: Annotated[
         Paths, Option(help="Photos with no writing, to learn what is none.")
@@ -62,6 +65,7 @@ def train(
         only=only or (),
         language_only=language_only,
         fine_tune=fine_tune,
+        keep=keep,
         quick=quick,
         labels=labels or (),
         fonts=fonts or (),

@@ -21,6 +21,8 @@ UNUSUAL = {
     "a slash or bracket that stands for a digit": (r"\d\d/\d\d\d|\d\d\d/\d|\d[()]\d\d", 0.3),
 }
 UNOPENED, UNCLOSED = 0.1, 0.3
+OPENING_NUMBER = 4  # with no word before it, as in a field. A lone digit is left to the ink
+_NUMBER = re.compile(r"[$£€]?\d[.,]?\d[\d., -]*")
 _PATTERNS: list[tuple[re.Pattern[str], float]] = [
     (re.compile(_START + pattern + _END), odds) for pattern, odds in USUAL.values()
 ]
@@ -33,7 +35,7 @@ def format_odds(text: str, before: str, closed_later: bool) -> float:
     """How much likelier the folded text is than the word model thinks."""
     if not _TELLING.search(text):
         return 1.0
-    odds = 1.0
+    odds = OPENING_NUMBER if not before and _NUMBER.fullmatch(text) else 1.0
     for pattern, factor in _PATTERNS:
         odds *= factor ** len(pattern.findall(text))
     opened = text.count("(") - text.count(")")

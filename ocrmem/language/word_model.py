@@ -50,8 +50,7 @@ class Mixture(NamedTuple):
     number_run: float = 1  # how much likelier a number is right after another, as in a date
     foreign: float = 0.05  # the share of foreign words, and again of words spelt like them
     pairs: float = 0.9  # how far the word before is trusted, from 0 to under 1
-    number_first: float = 1  # how much likelier a number is with no word before it, as in a field
-    strange_in_prose: float = 1  # and a word outside the lexicon after one that its pair foretold
+    strange_in_prose: float = 1  # scales the unlisted kinds, after a word that its pair foretold
 
 
 class Lexicon(NamedTuple):
@@ -206,7 +205,6 @@ def _shares(mixture: Mixture, has_foreign: bool) -> np.ndarray:
     shares[:, CODE] = mixture.codes
     shares[:, foreign] = mixture.foreign * has_foreign
     shares[NUMBER, NUMBER] *= mixture.number_run
-    shares[-1, NUMBER] *= mixture.number_first
     shares[PAIRED, [SPELT, LETTERS, CODE, *foreign]] *= mixture.strange_in_prose
     shares[np.ix_([LISTED, PAIRED], foreign)] *= FOREIGN_AFTER_LISTED
     shares[FOREIGN, FOREIGN] *= FOREIGN_RUN

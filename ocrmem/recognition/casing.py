@@ -65,7 +65,7 @@ class Caser:
             liking = 0.0  # for a capital before small letters, and so not for all capitals
             if word == "i" or _SENTENCE_END.search(earlier):
                 first += EXPECTED
-            elif self.listed(word):
+            elif len(word) > 1 and self.listed(word):
                 liking = TRUST * (_logit(self._capital_chance(word, earlier)) - _logit(TRAINED))
             mostly_lower = [first + liking, *(odd - cost for odd in rest)]
             mostly_upper = [odd + cost for odd in odds]
@@ -86,7 +86,7 @@ class Caser:
 
         def fit(text: str) -> float:
             word = _LETTER_RUN.search(text)
-            if not word:
+            if not word or len(word[0]) == 1:  # a lone letter is as often a symbol or an initial
                 return 1.0
             chance = self._capital_chance(word[0].split("'")[0], f"{before} "[-8:])
             as_small = (1 - first) * (1 - chance) / (1 - TRAINED)

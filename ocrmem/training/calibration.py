@@ -34,11 +34,13 @@ MIXTURE = Mixture(
     mark_boost=60,
     word_boost=7,
     number_run=10,
-    number_first=4,
     strange_in_prose=0.25,
 )
 # A weight of 1 is Bayes' rule, but the network has learnt some of the language by itself.
 WEIGHTS = (0.3, 0.5, 0.75, 0.95)
+# Another weight must do clearly better than the usual one: the lines are few, and many of them
+# are words in a random order, which the word model cannot help.
+USUAL_WEIGHT, HEAD_START = 0.75, 0.03
 PLAIN_CONFIDENCE = [0.0, 1.0, 0.0, 0.0, 0.0]  # the decoder's own probability
 
 
@@ -70,13 +72,14 @@ def calibrate(folder: ModelFolder, validation: Supply, lines: int) -> float:
         labels = [trial.label for trial in trials]
         return sum(map(Levenshtein.distance, labels, texts)) / sum(map(len, labels))
 
-    lowest, weight = min((error(weight), weight) for weight in WEIGHTS)
+    errors = {weight: error(weight) for weight in WEIGHTS}
+    weight = min(WEIGHTS, key=lambda own: errors[own] * (1 + HEAD_START * (own != USUAL_WEIGHT)))
     reader = reader_with(weight)
     trials += _trials(reader, pictures(made_up, rng), lines // 3) if made_up else []
     judged = [pair for trial in trials for pair in _judged(reader, trial)]
     if judged:
         settings["confidence"] = _logistic(*map(np.array, zip(*judged, strict=True)))
-    return lowest
+    return errors[weight]
 
 
 def _trials(reader: Reader, made: Iterator[Picture], count: int) -> list[Trial]:

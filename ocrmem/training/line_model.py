@@ -47,6 +47,13 @@ def stored_network(folder: ModelFolder) -> LineNetwork:
     return network
 
 
+def blend(network: nn.Module, other: nn.Module, share: float) -> None:
+    """Move the weights this share of the way to those of `other`, from which they were trained."""
+    for own, old in zip(network.state_dict().values(), other.state_dict().values(), strict=True):
+        if own.is_floating_point():
+            own.lerp_(old, share)
+
+
 def add_line_model(
     folder: ModelFolder,
     network: LineNetwork,

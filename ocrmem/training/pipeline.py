@@ -113,7 +113,7 @@ def _line_stage(
     from ocrmem.layout.strips import Geometry
     from ocrmem.reading.components import Components
     from ocrmem.training.calibration import calibrate
-    from ocrmem.training.line_model import add_line_model, stored_network
+    from ocrmem.training.line_model import add_line_model, blend, stored_network
     from ocrmem.training.line_network import LineNetwork
     from ocrmem.training.lines import train_line_network
     from ocrmem.training.material.clutter import clutter
@@ -134,9 +134,11 @@ def _line_stage(
         network, rate, geometry = LineNetwork(Alphabet().classes), NEW_RATE, Geometry()
     checkpoint = plan.checkpoint("lines", steps, data)
     train_line_network(network, sources, geometry, steps, checkpoint, rate)
+    if plan.keep:
+        blend(network, stored_network(folder), plan.keep)
     say("Exporting the line network, and calibrating it on validation writers.")
     strips = min(60 + steps // 2, 6000)
     add_line_model(folder, network, geometry, supplies, strips)
-    error = calibrate(folder, supplies[1], strips // 4)
+    error = calibrate(folder, supplies[1], strips // 2)
     say(f"Validation lines, under made-up damage: {error:.2%} character error.")
     return {"validation_error": round(error, 4)}

@@ -19,6 +19,7 @@ class Plan:
     only: Sequence[str] = ()
     language_only: bool = False
     fine_tune: bool = False
+    keep: float = 0  # the share of the old weights in a fine-tuned network
     quick: bool = False
     labels: Sequence[Path] = ()
     fonts: Sequence[Path] = ()
@@ -45,6 +46,8 @@ class Plan:
         parts, given = set(self.parts), self.labels or self.fonts
         if self.language_only and (given or self.only or self.fine_tune):
             raise InputError("--language-only trains no network, so it takes only --corpus")
+        if self.keep and not self.fine_tune:
+            raise InputError("--keep is for --fine-tune")
         if parts - {"glyph"} and not given:
             raise InputError("give the writing to learn from with --labels")
         for option, used, users in (
@@ -68,6 +71,7 @@ class Plan:
         """For the model card: with the names of the files, but not their folders."""
         flags = {"--language-only": self.language_only, "--fine-tune": self.fine_tune}
         words = [flag for flag, given in (flags | {"--quick": self.quick}).items() if given]
+        words += [f"--keep {self.keep:g}"] if self.keep else []
         words += [f"--only {part}" for part in self.only]
         steps = {part: getattr(self, f"{part}_steps") for part in PARTS}
         words += [f"--{part}-steps {count}" for part, count in steps.items() if count]

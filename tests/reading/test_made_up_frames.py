@@ -132,6 +132,11 @@ def test_a_capital_tells_a_name_from_a_common_word(read):
     assert read([*"and M", *rest]).text == "and Mary"
 
 
+@pytest.mark.parametrize(("letter", "rival"), ["i1", "xX"])
+def test_a_lone_letter_keeps_its_case_and_is_not_taken_for_a_number(read, letter, rival):
+    assert read([{letter: 0.7, rival: 0.3}]).text == letter
+
+
 def test_without_context_the_likeliest_reading_wins(read):
     glyphs = [*"ab", {"": 0.4, "c": 0.37, "e": 0.23}]
     assert read(glyphs, context_weight=0).text == "ab"

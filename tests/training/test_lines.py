@@ -133,6 +133,15 @@ def test_fine_tuning_learns_a_new_hand_and_keeps_the_rest(cli, model, tmp_path):
     assert card.index("--only line") < card.index("--fine-tune --line-steps 40")
 
 
+def test_keeping_a_share_of_the_old_weights():
+    new, old = LineNetwork(5, 16), LineNetwork(5, 16)
+    old.stem[1].running_var.fill_(5)
+    head = 0.75 * new.head.weight.detach() + 0.25 * old.head.weight.detach()
+    line_model.blend(new, old, 0.25)
+    assert_allclose(new.head.weight.detach(), head, atol=1e-6)
+    assert_allclose(new.stem[1].running_var, 2)
+
+
 def test_every_kind_of_made_up_line_is_labelled_in_the_alphabet():
     from matplotlib import get_data_path
 
@@ -173,6 +182,7 @@ def test_school_forms_are_upright_glyphs(character):
         (["--fine-tune"], "give the writing to learn from with --labels"),
         (["--only", "lines"], "--only takes glyph, line, finder; got lines"),
         (["--language-only", "--labels", "x"], "--language-only trains no network"),
+        (["--keep", "0.5"], "--keep is for --fine-tune"),
         (["--line-steps", "5"], "--line-steps is for the line network"),
         (["--backgrounds", "b"], "--backgrounds is for the finder network"),
     ],
