@@ -130,6 +130,7 @@ def page_image(page: PageContent) -> PageImage:
     travel = np.abs(np.diff(points, axis=0)).max(1).sum() * scale
     limits.check(travel, limits.PIXELS, "pixels of pen travel")
     grey = 255 - draw((points - origin) * scale, lengths, PEN, MARGIN)
+    origin = origin - 0.5 / scale  # OpenCV counts from the middle of the first pixel
     return PageImage(
         grey, (*low.tolist(), *high.tolist()), tuple(origin.tolist()), float(scale), True
     )

@@ -188,3 +188,12 @@ def test_unpacked_size_is_limited(model, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
         model.read(gzip.compress(bytes(5000)))
+
+
+def test_drawn_ink_maps_back_to_where_the_pen_was():
+    angles, middle = np.linspace(0, 2 * np.pi, 200), np.array([30.0, 70.0])
+    image = page_image([middle + 20 * np.column_stack([np.cos(angles), np.sin(angles)])])
+    ink = 255.0 - image.grey
+    rows, columns = np.indices(ink.shape) + 0.5
+    seen = np.array([np.average(columns, weights=ink), np.average(rows, weights=ink)])
+    assert seen == pytest.approx((middle - image.origin) * image.scale, abs=0.05)
