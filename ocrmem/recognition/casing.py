@@ -20,7 +20,7 @@ COMMON_ACCENTS, ACCENT_ODDS, RARE_ACCENT_ODDS = "éèàçêäöüñß", 0.5, 0.1
 EXPECTED = 2.0  # log odds for a capital that starts a sentence, is `I`, or follows capitals
 # The chance of a capital on any word: after a sentence, with no word before it, and elsewhere.
 AFTER_SENTENCE, OPENING, STRAY = 0.9, 0.35, 0.03
-TRAINED = 0.25  # the share of the network's training words that had one
+TRAINED = 0.25  # about the share of the network's training words that had one
 TRUST = 0.75  # in the lexicon's and the network's log odds of a capital, beside each other
 _SENTENCE_END = re.compile(r"\w\w[.!?][\"')]? [\"'(]?$")
 _LETTER_RUN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]{1,2}\b)?")
